@@ -1,0 +1,67 @@
+// What depends on the compiler and the back end. Outside the backend folders, only this header asks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <weft/build_config.hpp>
+
+#define WEFT_PRAGMA(text) _Pragma(#text)
+
+#if defined(__CUDACC__)
+/// Marks a function or lambda that runs on the host and on the device.
+#define WEFT_FN __host__ __device__
+/// Marks a generic lambda, which nvcc allows only on the device.
+#define WEFT_KERNEL __device__
+// Lets a WEFT_FN template call host-only code. Only for templates that never reach a kernel.
+#define WEFT_CALLS_HOST_CODE WEFT_PRAGMA(nv_exec_check_disable)
+#else
+#define WEFT_FN
+#define WEFT_KERNEL
+#define WEFT_CALLS_HOST_CODE
+#endif
+
+// For the layers of a loop body: one call left in a loop stops the vectoriser.
+#define WEFT_INLINE WEFT_FN inline __attribute__((always_inline))
+
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define WEFT_UNROLL WEFT_PRAGMA(unroll)
+#elif defined(__CUDACC__)
+#define WEFT_UNROLL
+#else
+#define WEFT_UNROLL WEFT_PRAGMA(GCC unroll 32)
+#endif
+
+#if !defined(WEFT_BOUNDS_CHECK)
+#define WEFT_BOUNDS_CHECK 0
+#endif
+
+// A checked access may throw, which a SIMD loop does not allow.
+#if WEFT_BOUNDS_CHECK || defined(__CUDA_ARCH__)
+#define WEFT_SIMD
+#else
+#define WEFT_SIMD WEFT_PRAGMA(omp simd)
+#endif
+
+// The iterations of the next loop do not depend on each other, but may throw.
+#if defined(__clang__) || defined(__CUDA_ARCH__)
+#define WEFT_INDEPENDENT
+#else
+#define WEFT_INDEPENDENT WEFT_PRAGMA(GCC ivdep)
+#endif
+
+namespace weft {
+
+/// The type of every index, extent and stride.
+using index_t = std::int64_t;
+
+inline constexpr int max_rank = 8;
+
+namespace detail {
+
+/// For a static_assert that fires only when its template is used.
+template <class...>
+inline constexpr bool never = false;
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,62 @@
+# The library target and all that it passes on to its users. src/ adds the sources.
+
+# Gives flags to the host compiler, whether it is called directly or by nvcc.
+function(weft_host_options target scope)
+  foreach(flag IN LISTS ARGN)
+    target_compile_options(${target} ${scope} $<$<COMPILE_LANGUAGE:CXX>:${flag}>)
+    if(WEFT_BACKEND STREQUAL "cuda")
+      target_compile_options(${target} ${scope} $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${flag}>)
+    endif()
+  endforeach()
+endfunction()
+
+set(WEFT_GENERATED_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/build_config.hpp.in ${WEFT_GENERATED_INCLUDE_DIR}/weft/build_config.hpp)
+
+add_library(weft STATIC)
+add_library(weft::weft ALIAS weft)
+set_target_properties(weft PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(weft PUBLIC cxx_std_20)
+target_include_directories(weft PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<BUILD_INTERFACE:${WEFT_GENERATED_INCLUDE_DIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+weft_strict_warnings(weft)
+
+if(WEFT_BOUNDS_CHECK)
+  target_compile_definitions(weft PUBLIC WEFT_BOUNDS_CHECK=1)
+endif()
+
+# Statements are compiled in the user's files, so these must reach them. The last two let sqrt and selects
+# vectorise, and change no value.
+weft_host_options(weft PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
+if(WEFT_CPU_ARCH)
+  weft_host_options(weft PUBLIC -march=${WEFT_CPU_ARCH})
+endif()
+if(WEFT_VECTOR_MATH)
+  target_link_libraries(weft PUBLIC mvec m)
+  # Asks about the user's compiler, which need not be the one that built an installed weft.
+  target_compile_options(weft PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fveclib=libmvec>
+    $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:Clang>>:-Xcompiler=-fveclib=libmvec>)
+endif()
+
+# Threads are forked only inside the compiled library, so users need no -fopenmp.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(weft PRIVATE OpenMP::OpenMP_CXX)
+
+if(WEFT_BACKEND STREQUAL "cuda")
+  # CMake 3.25 has no cuda_std_20. Diagnostics 20011 and 20014 are calls of host functions from
+  # __host__ __device__ code, which nvcc would otherwise drop from the kernel with only a warning.
+  foreach(flag -std=c++20 --extended-lambda --expt-relaxed-constexpr --Werror=cross-execution-space-call
+               --diag-error=20011 --diag-error=20014)
+    target_compile_options(weft PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:${flag}>)
+  endforeach()
+  target_compile_options(weft PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
+  # Static, so that a program starts on a machine with no driver.
+  target_link_libraries(weft PUBLIC CUDA::cudart_static)
+endif()
+
+add_library(weft_io INTERFACE)
+add_library(weft::io ALIAS weft_io)
+set_target_properties(weft_io PROPERTIES EXPORT_NAME io)
+target_link_libraries(weft_io INTERFACE weft)

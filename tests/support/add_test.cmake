@@ -1,0 +1,64 @@
+# How tests are declared.
+
+set(WEFT_SKIP_CODE 77)
+
+foreach(needs_device 0 1)
+  add_library(weft_test_main_${needs_device} OBJECT ${CMAKE_CURRENT_LIST_DIR}/main.cpp)
+  target_compile_definitions(weft_test_main_${needs_device}
+    PRIVATE WEFT_TEST_NEEDS_DEVICE=${needs_device} WEFT_SKIP_CODE=${WEFT_SKIP_CODE})
+  target_link_libraries(weft_test_main_${needs_device} PUBLIC weft::weft GTest::gtest)
+  weft_strict_warnings(weft_test_main_${needs_device})
+endforeach()
+
+# Builds every executable made by weft_add_test, and nothing else.
+add_custom_target(weft_tests)
+
+# weft_add_test(<name> SOURCES <file>... [HOST_ONLY] [DEFINITIONS ...] [LIBRARIES ...] [LABELS ...])
+#
+# One GoogleTest executable in tests/bin and one ctest test, both called <name>. HOST_ONLY sources are plain
+# C++ on every back end. With the label `device`, the test skips where the build's device is missing.
+function(weft_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOST_ONLY" "" "SOURCES;DEFINITIONS;LIBRARIES;LABELS")
+  if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
+    message(FATAL_ERROR "weft_add_test(${name}): expected SOURCES, found '${arg_UNPARSED_ARGUMENTS}'")
+  endif()
+  add_executable(${name})
+  if(arg_HOST_ONLY)
+    target_sources(${name} PRIVATE ${arg_SOURCES})
+  else()
+    weft_target_sources(${name} PRIVATE ${arg_SOURCES})
+  endif()
+  if("device" IN_LIST arg_LABELS)
+    set(main weft_test_main_1)
+  else()
+    set(main weft_test_main_0)
+  endif()
+  target_link_libraries(${name} PRIVATE ${main} ${arg_LIBRARIES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE WEFT_SHARED_DIR="${WEFT_SHARED_DIR}" ${arg_DEFINITIONS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  weft_strict_warnings(${name})
+  add_dependencies(weft_tests ${name})
+
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE ${WEFT_SKIP_CODE})
+endfunction()
+
+# The start of a command that only checks a file's syntax, with the host compiler.
+set(WEFT_SYNTAX_CHECK ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -fopenmp-simd
+    -I${PROJECT_SOURCE_DIR}/include -I${WEFT_GENERATED_INCLUDE_DIR})
+
+# weft_add_misuse_test(<name> SOURCE <file> DEFINE <macro> MESSAGE <regex>)
+#
+# Passes if <file>, compiled with <macro> defined, gives exactly one error, and that error matches <regex>.
+function(weft_add_misuse_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE;DEFINE;MESSAGE" "")
+  if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCE OR NOT arg_DEFINE OR NOT arg_MESSAGE)
+    message(FATAL_ERROR "weft_add_misuse_test(${name}): expected SOURCE, DEFINE and MESSAGE")
+  endif()
+  cmake_path(ABSOLUTE_PATH arg_SOURCE)
+  add_test(NAME ${name}
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/expect_one_error.py "${arg_MESSAGE}"
+                   ${WEFT_SYNTAX_CHECK} -D${arg_DEFINE} ${arg_SOURCE})
+  set_tests_properties(${name} PROPERTIES LABELS misuse)
+endfunction()

@@ -50,6 +50,18 @@
 #define WEFT_INDEPENDENT WEFT_PRAGMA(GCC ivdep)
 #endif
 
+// In device code, returns the 16 bits that one PTX conversion makes of a float, or the reverse.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define WEFT_RETURN_DEVICE_CONVERSION(instruction, Result, result_register, source_register, source) \
+  if (!__builtin_is_constant_evaluated()) {                                                          \
+    Result converted;                                                                                \
+    asm(instruction " %0, %1;" : "=" result_register(converted) : source_register(source));          \
+    return converted;                                                                                \
+  }
+#else
+#define WEFT_RETURN_DEVICE_CONVERSION(instruction, Result, result_register, source_register, source)
+#endif
+
 namespace weft {
 
 /// The type of every index, extent and stride.

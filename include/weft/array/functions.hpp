@@ -1,0 +1,38 @@
+// The element functions on arrays, views, spans and expressions. Each gives an expression.
+#pragma once
+
+#include <weft/array/combine.hpp>
+#include <weft/array/scalar_functions.hpp>
+
+namespace weft {
+
+#define WEFT_UNARY(name)                                              \
+  template <array_like A>                                             \
+  auto name(A&& a) {                                                  \
+    return detail::combine(detail::ops::name{}, static_cast<A&&>(a)); \
+  }
+#define WEFT_BINARY(name)                                                                  \
+  template <class A, class B>                                                              \
+    requires detail::array_operands<A, B>                                                  \
+  auto name(A&& a, B&& b) {                                                                \
+    return detail::combine(detail::ops::name{}, static_cast<A&&>(a), static_cast<B&&>(b)); \
+  }
+#define WEFT_TERNARY(name)                                                                \
+  template <class A, class B, class C>                                                    \
+    requires detail::array_operands<A, B, C>                                              \
+  auto name(A&& a, B&& b, C&& c) {                                                        \
+    return detail::combine(detail::ops::name{}, static_cast<A&&>(a), static_cast<B&&>(b), \
+                           static_cast<C&&>(c));                                          \
+  }
+WEFT_FOR_EACH_FUNCTION(WEFT_UNARY, WEFT_BINARY, WEFT_TERNARY)
+#undef WEFT_TERNARY
+#undef WEFT_BINARY
+#undef WEFT_UNARY
+
+/// Converts each element, as `cast<To>` does a scalar.
+template <class To, array_like A>
+auto cast(A&& a) {
+  return detail::combine(detail::ops::cast<To>{}, static_cast<A&&>(a));
+}
+
+}  // namespace weft

@@ -1,0 +1,175 @@
+// The functions of <cmath> on float and double, in the form that is fastest on each back end.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include <weft/core/config.hpp>
+#include <weft/core/element.hpp>
+
+// Only g++ turns the `simd` attribute of a declaration into calls of glibc's vector functions.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define WEFT_LIBMVEC 0
+#else
+#define WEFT_LIBMVEC WEFT_VECTOR_MATH
+#endif
+
+namespace weft::detail::math {
+
+template <class T>
+inline constexpr T infinity = std::numeric_limits<T>::infinity();
+
+#define WEFT_FORWARD_1(name, callee)                       \
+  WEFT_INLINE float name(float x) { return callee##f(x); } \
+  WEFT_INLINE double name(double x) { return callee(x); }
+#define WEFT_FORWARD_2(name, callee)                                   \
+  WEFT_INLINE float name(float x, float y) { return callee##f(x, y); } \
+  WEFT_INLINE double name(double x, double y) { return callee(x, y); }
+#define WEFT_SCALAR_1(name) WEFT_FORWARD_1(name, ::name)
+#define WEFT_SCALAR_2(name) WEFT_FORWARD_2(name, ::name)
+
+// glibc declares its vector functions only under fast-math, so each symbol gets a second name here. The
+// compiler does not know that name, which also keeps it from merging sin and cos into a scalar sincos.
+#define WEFT_VECTOR_SYMBOL extern "C" __attribute__((simd("notinbranch"), const))
+#define WEFT_VECTOR_1(name)                                                        \
+  WEFT_VECTOR_SYMBOL float weft_simd_##name##f(float) noexcept __asm__(#name "f"); \
+  WEFT_VECTOR_SYMBOL double weft_simd_##name(double) noexcept __asm__(#name);      \
+  WEFT_FORWARD_1(name, weft_simd_##name)
+#define WEFT_VECTOR_2(name)                                                               \
+  WEFT_VECTOR_SYMBOL float weft_simd_##name##f(float, float) noexcept __asm__(#name "f"); \
+  WEFT_VECTOR_SYMBOL double weft_simd_##name(double, double) noexcept __asm__(#name);     \
+  WEFT_FORWARD_2(name, weft_simd_##name)
+
+// clang-format off
+#define WEFT_SINCE_GLIBC_2_22(unary, binary) unary(exp) unary(log) unary(sin) unary(cos) binary(pow)
+#define WEFT_SINCE_GLIBC_2_35(unary, binary)                                                     \
+  unary(exp2) unary(expm1) unary(log2) unary(log10) unary(log1p) unary(cbrt) unary(erf)          \
+  unary(erfc) unary(tan) unary(asin) unary(acos) unary(atan) unary(sinh) unary(cosh) unary(tanh) \
+  unary(asinh) unary(acosh) unary(atanh) binary(atan2) binary(hypot)
+// clang-format on
+
+#if WEFT_LIBMVEC >= 1
+WEFT_SINCE_GLIBC_2_22(WEFT_VECTOR_1, WEFT_VECTOR_2)
+#else
+WEFT_SINCE_GLIBC_2_22(WEFT_SCALAR_1, WEFT_SCALAR_2)
+#endif
+
+#if WEFT_LIBMVEC >= 2
+WEFT_SINCE_GLIBC_2_35(WEFT_VECTOR_1, WEFT_VECTOR_2)
+#else
+WEFT_SINCE_GLIBC_2_35(WEFT_SCALAR_1, WEFT_SCALAR_2)
+#endif
+
+WEFT_SCALAR_1(sqrt)
+WEFT_SCALAR_1(fabs)
+WEFT_SCALAR_1(floor)
+WEFT_SCALAR_1(ceil)
+WEFT_SCALAR_1(trunc)
+WEFT_SCALAR_1(rint)
+WEFT_SCALAR_1(logb)
+WEFT_SCALAR_1(tgamma)
+WEFT_SCALAR_2(fmod)
+WEFT_SCALAR_2(remainder)
+WEFT_SCALAR_2(copysign)
+WEFT_SCALAR_2(nextafter)
+WEFT_FORWARD_1(nearbyint, ::rint)
+
+#if defined(__CUDA_ARCH__)
+WEFT_SCALAR_1(lgamma)
+#else
+// Plain lgamma writes the global `signgam`, which is a race between threads.
+WEFT_INLINE float lgamma(float x) {
+  int sign = 0;
+  return ::lgammaf_r(x, &sign);
+}
+WEFT_INLINE double lgamma(double x) {
+  int sign = 0;
+  return ::lgamma_r(x, &sign);
+}
+#endif
+
+#undef WEFT_SINCE_GLIBC_2_35
+#undef WEFT_SINCE_GLIBC_2_22
+#undef WEFT_VECTOR_2
+#undef WEFT_VECTOR_1
+#undef WEFT_VECTOR_SYMBOL
+#undef WEFT_SCALAR_2
+#undef WEFT_SCALAR_1
+#undef WEFT_FORWARD_2
+#undef WEFT_FORWARD_1
+#undef WEFT_LIBMVEC
+
+WEFT_INLINE float fma(float x, float y, float z) { return ::fmaf(x, y, z); }
+WEFT_INLINE double fma(double x, double y, double z) { return ::fma(x, y, z); }
+WEFT_INLINE float ldexp(float x, int exponent) { return ::ldexpf(x, exponent); }
+WEFT_INLINE double ldexp(double x, int exponent) { return ::ldexp(x, exponent); }
+
+/// `condition ? a : b`. On a CPU it blends bits: given a branch, g++ moves a call such as `exp` into it
+/// and then cannot vectorise the loop.
+template <class T>
+WEFT_INLINE T select(bool condition, T a, T b) {
+#if defined(__CUDA_ARCH__)
+  return condition ? a : b;
+#else
+  if constexpr (is_complex<T>) {
+    return {select(condition, a.real(), b.real()), select(condition, a.imag(), b.imag())};
+  } else if constexpr (is_half<T>) {
+    return T::from_bits(select(condition, a.bits(), b.bits()));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return (condition & a) | (!condition & b);
+  } else if constexpr (number<T>) {
+    using Bits = unsigned_of_size_t<sizeof(T)>;
+    const Bits mask = condition ? highest_value<Bits> : Bits{0};
+    const auto blend = (__builtin_bit_cast(Bits, a) & mask) | (__builtin_bit_cast(Bits, b) & ~mask);
+    return __builtin_bit_cast(T, static_cast<Bits>(blend));
+  } else {
+    return condition ? a : b;
+  }
+#endif
+}
+
+// The C library's forms of the rest are calls that no loop vectorises through.
+
+template <class T>
+WEFT_INLINE bool isnan(T x) {
+  return x != x;
+}
+
+template <class T>
+WEFT_INLINE bool isinf(T x) {
+  return fabs(x) == infinity<T>;
+}
+
+template <class T>
+WEFT_INLINE bool isfinite(T x) {
+  return fabs(x) < infinity<T>;
+}
+
+template <class T>
+WEFT_INLINE bool signbit(T x) {
+  return __builtin_bit_cast(signed_of_size_t<sizeof(T)>, x) < 0;
+}
+
+template <class T>
+WEFT_INLINE T round(T x) {
+  const T whole_part = trunc(x);
+  return whole_part + copysign(fabs(x - whole_part) >= T{0.5} ? T{1} : T{0}, x);
+}
+
+template <class T>
+WEFT_INLINE T fmin(T x, T y) {
+  return (x < y) | isnan(y) ? x : y;
+}
+
+template <class T>
+WEFT_INLINE T fmax(T x, T y) {
+  return (x > y) | isnan(y) ? x : y;
+}
+
+template <class T>
+WEFT_INLINE T fdim(T x, T y) {
+  return x <= y ? T{0} : x - y;
+}
+
+}  // namespace weft::detail::math

@@ -1,0 +1,197 @@
+// A complex number with the layout of std::complex, for kernels and for loops that must vectorise.
+#pragma once
+
+#include <type_traits>
+
+#include <weft/core/config.hpp>
+
+namespace weft {
+
+template <class T>
+class complex;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool is_complex<complex<T>> = true;
+
+/// Recognised by its members, because <complex> brings in the streams and costs more than this whole layer.
+template <class T>
+concept std_complex = !is_complex<T> && std::is_floating_point_v<typename T::value_type> &&
+                      sizeof(T) == 2 * sizeof(typename T::value_type) && requires(const T& z) {
+                        z.real();
+                        z.imag();
+                      };
+
+template <class T>
+concept any_complex = is_complex<T> || std_complex<T>;
+
+/// An arithmetic type or a 16-bit float.
+template <class T>
+concept any_real = std::is_arithmetic_v<T> || (std::is_class_v<T> && requires(const T& x) {
+                     T::from_bits(x.bits());
+                     x.operator float();
+                   });
+
+template <class T>
+struct complex_parts {
+  T real, imag;
+};
+
+}  // namespace detail
+
+/// Converts to and from std::complex. A real operand takes this type's precision and stays real.
+template <class T>
+class complex {
+  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>, "weft::complex takes float or double");
+
+ public:
+  using value_type = T;
+
+  complex() = default;
+  WEFT_INLINE constexpr complex(T real, T imag) : real_(real), imag_(imag) {}
+
+  template <detail::any_real Real>
+  WEFT_INLINE constexpr complex(Real real) : real_(static_cast<T>(real)), imag_(0) {}
+
+  template <class U>
+  WEFT_INLINE constexpr complex(complex<U> z)
+      : real_(static_cast<T>(z.real())), imag_(static_cast<T>(z.imag())) {}
+
+  // Device code cannot call the members of std::complex, so both directions copy the bits.
+  template <detail::std_complex Other>
+  WEFT_INLINE constexpr complex(const Other& z)
+      : complex(__builtin_bit_cast(detail::complex_parts<typename Other::value_type>, z)) {}
+
+  template <detail::std_complex Other>
+    requires std::is_same_v<typename Other::value_type, T>
+  WEFT_INLINE constexpr operator Other() const {
+    return __builtin_bit_cast(Other, *this);
+  }
+
+  WEFT_INLINE constexpr T real() const { return real_; }
+  WEFT_INLINE constexpr T imag() const { return imag_; }
+  WEFT_INLINE constexpr void real(T x) { real_ = x; }
+  WEFT_INLINE constexpr void imag(T x) { imag_ = x; }
+
+  WEFT_INLINE constexpr complex operator+() const { return *this; }
+  WEFT_INLINE constexpr complex operator-() const { return {-real_, -imag_}; }
+
+ private:
+  template <class U>
+  WEFT_INLINE constexpr explicit complex(detail::complex_parts<U> z)
+      : real_(static_cast<T>(z.real)), imag_(static_cast<T>(z.imag)) {}
+
+  T real_;
+  T imag_;
+};
+
+namespace detail {
+
+/// The operands of a complex operator: one is weft's, the other any number.
+template <class A, class B>
+concept complex_operands =
+    (is_complex<A> && (any_complex<B> || any_real<B>)) || (is_complex<B> && (std_complex<A> || any_real<A>));
+
+template <class T>
+inline constexpr bool is_wide_complex = any_complex<T> && sizeof(T) > sizeof(complex<float>);
+
+template <class A, class B>
+using complex_precision_t = std::conditional_t<is_wide_complex<A> || is_wide_complex<B>, double, float>;
+
+template <class T, class Operand>
+WEFT_INLINE constexpr T real_part(const Operand& x) {
+  return complex<T>(x).real();
+}
+
+template <class T, class Operand>
+WEFT_INLINE constexpr T imag_part(const Operand& x) {
+  return complex<T>(x).imag();
+}
+
+/// Smith's method, which avoids the overflow of c² + d², written with selects in place of its two branches.
+template <class T>
+WEFT_INLINE constexpr complex<T> smith_quotient(T a, T b, T c, T d) {
+  const bool real_leads = (c < 0 ? -c : c) >= (d < 0 ? -d : d);
+  const T large = real_leads ? c : d;
+  const T small = real_leads ? d : c;
+  const T first = real_leads ? a : b;
+  const T second = real_leads ? b : -a;
+  const T signed_small = real_leads ? small : -small;
+  const T ratio = signed_small / (large == 0 ? T{1} : large);
+  const T denominator = large + signed_small * ratio;
+  return {(first + second * ratio) / denominator, (second - first * ratio) / denominator};
+}
+
+}  // namespace detail
+
+// Names the parts of the operands a + bi and c + di in the precision T of the result.
+#define WEFT_COMPLEX_PARTS                                          \
+  using T = detail::complex_precision_t<A, B>;                      \
+  const T a = detail::real_part<T>(x), c = detail::real_part<T>(y); \
+  [[maybe_unused]] const T b = detail::imag_part<T>(x), d = detail::imag_part<T>(y)
+
+template <class A, class B>
+  requires detail::complex_operands<A, B>
+WEFT_INLINE constexpr auto operator+(const A& x, const B& y) {
+  WEFT_COMPLEX_PARTS;
+  return complex<T>(a + c, detail::any_real<A> ? d : detail::any_real<B> ? b : b + d);
+}
+
+template <class A, class B>
+  requires detail::complex_operands<A, B>
+WEFT_INLINE constexpr auto operator-(const A& x, const B& y) {
+  WEFT_COMPLEX_PARTS;
+  return complex<T>(a - c, detail::any_real<A> ? -d : detail::any_real<B> ? b : b - d);
+}
+
+template <class A, class B>
+  requires detail::complex_operands<A, B>
+WEFT_INLINE constexpr auto operator*(const A& x, const B& y) {
+  WEFT_COMPLEX_PARTS;
+  if constexpr (detail::any_real<A>) {
+    return complex<T>(a * c, a * d);
+  } else if constexpr (detail::any_real<B>) {
+    return complex<T>(a * c, b * c);
+  } else {
+    return complex<T>(a * c - b * d, a * d + b * c);
+  }
+}
+
+template <class A, class B>
+  requires detail::complex_operands<A, B>
+WEFT_INLINE constexpr auto operator/(const A& x, const B& y) {
+  WEFT_COMPLEX_PARTS;
+  if constexpr (detail::any_real<B>) {
+    return complex<T>(a / c, b / c);
+  } else {
+    return detail::smith_quotient(a, b, c, d);
+  }
+}
+
+template <class A, class B>
+  requires detail::complex_operands<A, B>
+WEFT_INLINE constexpr bool operator==(const A& x, const B& y) {
+  WEFT_COMPLEX_PARTS;
+  const bool same_real = a == c, same_imag = b == d;
+  return same_real & same_imag;
+}
+
+#undef WEFT_COMPLEX_PARTS
+
+#define WEFT_COMPLEX_ASSIGNMENT(symbol)                             \
+  template <detail::any_complex A, class B>                         \
+    requires detail::complex_operands<A, B>                         \
+  WEFT_INLINE constexpr A& operator symbol##=(A & x, const B & y) { \
+    const A result = complex<typename A::value_type>(x symbol y);   \
+    return x = result;                                              \
+  }
+WEFT_COMPLEX_ASSIGNMENT(+)
+WEFT_COMPLEX_ASSIGNMENT(-)
+WEFT_COMPLEX_ASSIGNMENT(*)
+WEFT_COMPLEX_ASSIGNMENT(/)
+#undef WEFT_COMPLEX_ASSIGNMENT
+
+}  // namespace weft

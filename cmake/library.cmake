@@ -47,8 +47,9 @@ target_link_libraries(weft PRIVATE OpenMP::OpenMP_CXX)
 if(WEFT_BACKEND STREQUAL "cuda")
   # CMake 3.25 has no cuda_std_20. Diagnostics 20011 and 20014 are calls of host functions from
   # __host__ __device__ code, which nvcc would otherwise drop from the kernel with only a warning.
-  foreach(flag -std=c++20 --extended-lambda --expt-relaxed-constexpr --Werror=cross-execution-space-call
-               --diag-error=20011 --diag-error=20014)
+  set(WEFT_NVCC_FLAGS -std=c++20 --extended-lambda --expt-relaxed-constexpr
+      --Werror=cross-execution-space-call --diag-error=20011 --diag-error=20014)
+  foreach(flag IN LISTS WEFT_NVCC_FLAGS)
     target_compile_options(weft PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:${flag}>)
   endforeach()
   target_compile_options(weft PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)

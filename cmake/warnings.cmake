@@ -1,6 +1,8 @@
+set(WEFT_WARNING_FLAGS -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow)
+
 # Turns on the warnings that weft's own targets are clean under. They do not reach a target's users.
 function(weft_strict_warnings target)
-  set(flags -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow)
+  set(flags ${WEFT_WARNING_FLAGS})
   if(WEFT_WARNINGS_AS_ERRORS)
     list(APPEND flags -Werror)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)

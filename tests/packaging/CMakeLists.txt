@@ -1,0 +1,13 @@
+set(cases FetchContent BareMachine)
+if(WEFT_INSTALL)
+  list(APPEND cases Install Archive)
+endif()
+
+foreach(case IN LISTS cases)
+  add_test(NAME packaging:${case} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_packaging.py ${case})
+  set_tests_properties(packaging:${case} PROPERTIES LABELS packaging RESOURCE_LOCK install_manifest)
+  set_property(TEST packaging:${case} PROPERTY ENVIRONMENT
+    CMAKE_COMMAND=${CMAKE_COMMAND} CPACK_COMMAND=${CMAKE_CPACK_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR}
+    CXX=${CMAKE_CXX_COMPILER} WEFT_BUILD=${PROJECT_BINARY_DIR} WEFT_BACKEND=${WEFT_BACKEND}
+    WEFT_HAS_PROGRAM=$<BOOL:${WEFT_BUILD_PROGRAM}>)
+endforeach()

@@ -1,0 +1,115 @@
+"""Each way of getting weft, tried from a temporary folder. ctest describes the build in the environment."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+CHECKOUT = HERE.parents[1]
+BUILD = Path(os.environ["WEFT_BUILD"])
+BACKEND = os.environ["WEFT_BACKEND"]
+CMAKE = os.environ["CMAKE_COMMAND"]
+UNOPTIMISED_NOTE = "CMAKE_BUILD_TYPE is empty"
+
+
+class Scratch(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="weft packaging "))
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def call(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        )
+
+    def succeed(self, *command: str | Path) -> str:
+        result = self.call(*command)
+        self.assertEqual(result.returncode, 0, result.stdout)
+        return result.stdout
+
+    def build_and_run(self, project: str, *options: str) -> str:
+        """Builds the overview example as a user's program, runs it, and returns what configuring printed."""
+        source = shutil.copytree(HERE / project, self.folder / "solver")
+        shutil.copy(CHECKOUT / "examples" / "overview.cpp", source / "main.cpp")
+        log = self.succeed(CMAKE, "-S", source, "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *options)
+        self.succeed(CMAKE, "--build", "build")
+
+        commands = (self.folder / "build" / "compile_commands.json").read_text().splitlines()
+        (command,) = [line for line in commands if '"command"' in line and "solver.dir" in line]
+        self.assertIn("-fopenmp-simd", command)
+        self.assertNotIn("-Wconversion", command)
+
+        result = self.call(self.folder / "build" / "solver")
+        if BACKEND == "cuda" and "no GPU" in result.stdout:
+            print("built and started, but not run: there is no GPU")
+        else:
+            self.assertEqual((result.returncode, result.stdout), (0, "overview: every value is right\n"))
+        return log
+
+    def check_program(self, prefix: Path) -> None:
+        if os.environ["WEFT_HAS_PROGRAM"] == "1":
+            self.assertIn("reduce", self.succeed(prefix / "bin" / "weft", "--help"))
+
+
+class Install(Scratch):
+    def test_find_package_after_a_move(self) -> None:
+        self.succeed(CMAKE, "--install", BUILD, "--prefix", self.folder / "first")
+        prefix = (self.folder / "first").rename(self.folder / "moved")
+        for file in prefix.rglob("*.cmake"):
+            self.assertNotIn(f"{CHECKOUT}/", file.read_text(), file)
+        log = self.build_and_run("installed", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_BUILD_TYPE=Release")
+        self.assertNotIn(UNOPTIMISED_NOTE, log)
+        self.check_program(prefix)
+
+
+class Archive(Scratch):
+    def test_find_package_in_the_unpacked_archive(self) -> None:
+        self.succeed(os.environ["CPACK_COMMAND"], "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
+        (archive,) = self.folder.glob("weft-*.tar.gz")
+        self.succeed(CMAKE, "-E", "tar", "xf", archive)
+        prefix = self.folder / archive.name.removesuffix(".tar.gz")
+        self.build_and_run("installed", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.check_program(prefix)
+
+
+class FetchContent(Scratch):
+    def test_builds_only_the_library_and_leaves_the_build_type(self) -> None:
+        log = self.build_and_run("fetched", f"-DWEFT_CHECKOUT={CHECKOUT}", f"-DWEFT_BACKEND={BACKEND}")
+        self.assertEqual(log.count(UNOPTIMISED_NOTE), 1)
+        built = self.folder / "build" / "_deps" / "weft-build"
+        self.assertTrue((built / "libweft.a").exists())
+        for part in ["apps", "bench", "examples", "tests"]:
+            self.assertFalse((built / part).exists(), part)
+
+
+class BareMachine(Scratch):
+    def configure(self, *options: str) -> subprocess.CompletedProcess[str]:
+        return self.call(CMAKE, "-S", CHECKOUT, "-B", "build", *options)
+
+    def test_says_what_it_leaves_out(self) -> None:
+        packages = ["CLI11", "fmt", "nlohmann_json", "GTest", "Python3"]
+        result = self.configure(*[f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in packages])
+        self.assertEqual(result.returncode, 0, result.stdout)
+        self.assertRegex(result.stdout, "leaving out the weft program.*CLI11, fmt, nlohmann_json")
+        self.assertRegex(result.stdout, "leaving out the tests.*GTest")
+
+        result = self.configure("-DWEFT_BUILD_PROGRAM=ON")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("CLI11", result.stdout)
+
+    def test_build_testing_off(self) -> None:
+        self.succeed(CMAKE, "-S", CHECKOUT, "-B", "build", "-DBUILD_TESTING=OFF")
+        self.assertFalse((self.folder / "build" / "tests").exists())
+
+    def test_refuses_other_back_ends(self) -> None:
+        for backend, message in [("sycl", "not yet available"), ("CUDA", "unknown WEFT_BACKEND")]:
+            result = self.configure(f"-DWEFT_BACKEND={backend}")
+            self.assertNotEqual(result.returncode, 0)
+            self.assertIn(message, result.stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,9 @@
+# shellcheck shell=bash disable=SC2034
+# The named subsets. A name is both a build target and a ctest test.
+
+# `tools/test sanitize` and `tools/test cuda`: each about 6 minutes from nothing, on 2 cores.
+sanitize_subset=(overview gyrokinetic)
+cuda_subset=(test_no_device overview_after_vendor_headers)
+
+# The GoogleTest filter of `tools/test-portable memcheck` and the other tools of compute-sanitizer.
+compute_sanitizer_filter='-Large*:*/Large*'

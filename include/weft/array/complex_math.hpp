@@ -81,7 +81,7 @@ WEFT_INLINE complex<T> sqrt(complex<T> z) {
   const bool is_huge = x + y > highest_value<T> / 4, is_tiny = x + y < smallest_normal<T> * 4;
   const T scale = select(is_huge, T{0.25}, select(is_tiny, 1 / (epsilon<T> * epsilon<T>), T{1}));
   const T unscale = select(is_huge, T{2}, select(is_tiny, epsilon<T>, T{1}));
-  const T large = sqrt((x * scale + hypot(x * scale, y * scale)) / 2) * unscale;
+  const T large = select(isinf(y), y, sqrt((x * scale + hypot(x * scale, y * scale)) / 2) * unscale);
   const T small = select(isinf(y), y, y / select(large == 0, T{1}, 2 * large));
   const bool is_left = z.real() < 0;
   return {select(is_left, small, large), copysign(select(is_left, large, small), z.imag())};

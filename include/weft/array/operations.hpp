@@ -58,7 +58,7 @@ WEFT_INLINE constexpr auto operand(T x) {
     return convert<real_t<R>>(x);
   } else if constexpr (std::is_integral_v<R>) {
     // Unsigned and no narrower than int, so that overflow wraps.
-    return static_cast<unsigned_of_size_t<sizeof(R) == 8 ? 8 : 4>>(x);
+    return convert<unsigned_of_size_t<sizeof(R) == 8 ? 8 : 4>>(x);
   } else {
     return convert<compute_t<R>>(x);
   }
@@ -176,11 +176,7 @@ WEFT_INLINE R extreme(R a, R b) {
   } else {
     const compute_t<R> x = a, y = b;
     const bool keeps_first = either(Larger ? less<true>(y, x) : less<true>(x, y), math::isnan(x));
-    if constexpr (std::is_floating_point_v<R>) {
-      return keeps_first ? a : b;
-    } else {
-      return math::select(keeps_first, a, b);
-    }
+    return math::select(keeps_first, a, b);
   }
 }
 

@@ -159,12 +159,12 @@ WEFT_INLINE T round(T x) {
 
 template <class T>
 WEFT_INLINE T fmin(T x, T y) {
-  return (x < y) | isnan(y) ? x : y;
+  return select((x < y) | isnan(y), x, y);
 }
 
 template <class T>
 WEFT_INLINE T fmax(T x, T y) {
-  return (x > y) | isnan(y) ? x : y;
+  return select((x > y) | isnan(y), x, y);
 }
 
 template <class T>

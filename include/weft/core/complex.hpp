@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include <weft/core/config.hpp>
+#include <weft/core/float16.hpp>
 
 namespace weft {
 
@@ -28,12 +29,8 @@ concept std_complex = !is_complex<T> && std::is_floating_point_v<typename T::val
 template <class T>
 concept any_complex = is_complex<T> || std_complex<T>;
 
-/// An arithmetic type or a 16-bit float.
 template <class T>
-concept any_real = std::is_arithmetic_v<T> || (std::is_class_v<T> && requires(const T& x) {
-                     T::from_bits(x.bits());
-                     x.operator float();
-                   });
+concept any_real = std::is_arithmetic_v<T> || is_half<T>;
 
 template <class T>
 struct complex_parts {

@@ -12,9 +12,6 @@
 namespace weft::detail {
 
 template <class T>
-inline constexpr bool is_half = std::is_same_v<T, float16> || std::is_same_v<T, bfloat16>;
-
-template <class T>
 inline constexpr bool is_floating = is_half<T> || std::is_same_v<T, float> || std::is_same_v<T, double>;
 
 template <class T>
@@ -132,6 +129,9 @@ WEFT_INLINE constexpr To convert(From x) {
     return x;
   } else if constexpr (!scalar<To> || !scalar<From>) {
     static_assert(never<To, From>, "weft: only numbers convert to another element type");
+  } else if constexpr (std::is_same_v<From, bool> && !is_integer<To>) {
+    // g++ 12 vectorises this select, and not the cast.
+    return convert<To>(x ? 1.0f : 0.0f);
   } else if constexpr (any_complex<To>) {
     return number_t<To>(x);
   } else if constexpr (any_complex<From> && std::is_same_v<To, bool>) {
@@ -146,6 +146,16 @@ WEFT_INLINE constexpr To convert(From x) {
     return saturate<To>(x);
   } else {
     return static_cast<To>(x);
+  }
+}
+
+/// `*element`, for loops that must vectorise: g++ 12 gives up on most that load a bool as a bool.
+template <class T>
+WEFT_INLINE T load_element(const T* element) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return *reinterpret_cast<const unsigned char*>(element) != 0;
+  } else {
+    return *element;
   }
 }
 

@@ -119,6 +119,13 @@ class basic_float16 {
 using float16 = basic_float16<detail::binary16_format>;
 using bfloat16 = basic_float16<detail::brain16_format>;
 
+namespace detail {
+
+template <class T>
+inline constexpr bool is_half = std::is_same_v<T, float16> || std::is_same_v<T, bfloat16>;
+
+}  // namespace detail
+
 #define WEFT_HALF_OPERATOR(symbol)                                                                 \
   template <class Format>                                                                          \
   WEFT_INLINE constexpr basic_float16<Format> operator symbol(basic_float16<Format> a,             \

@@ -1,0 +1,14 @@
+# These run twice: as loops over the scalar functions, and as statements on arrays.
+set(function_tests operators_test.cpp real_functions_test.cpp complex_functions_test.cpp)
+
+weft_add_test(elements_scalar HOST_ONLY SOURCES float16_test.cpp element_test.cpp ${function_tests})
+weft_add_test(elements_overloads SOURCES overloads_test.cpp)
+
+weft_add_misuse_test(misuse_bits_of_float SOURCE misuse.cpp DEFINE BITS_OF_FLOAT
+                     MESSAGE "bitwise_and needs integers or bool")
+weft_add_misuse_test(misuse_floor_of_complex SOURCE misuse.cpp DEFINE FLOOR_OF_COMPLEX
+                     MESSAGE "floor needs real numbers")
+weft_add_misuse_test(misuse_negative_bool SOURCE misuse.cpp DEFINE NEGATIVE_BOOL
+                     MESSAGE "negative needs numbers other than bool")
+weft_add_misuse_test(misuse_float_exponent SOURCE misuse.cpp DEFINE FLOAT_EXPONENT
+                     MESSAGE "ldexp needs a real number and an integer exponent")

@@ -53,7 +53,7 @@ concept comparable = (numbers<A> || is_clamped<A>) && (numbers<B> || is_clamped<
 
 /// An operand as arithmetic with result R needs it. A real beside a complex number stays real.
 template <class R, class T>
-WEFT_INLINE constexpr auto operand(T x) {
+WEFT_INLINE constexpr auto as_operand(T x) {
   if constexpr (is_complex<R> && !any_complex<T>) {
     return convert<real_t<R>>(x);
   } else if constexpr (std::is_integral_v<R>) {
@@ -71,7 +71,7 @@ using counting_t = std::conditional_t<std::is_same_v<promote_t<A, B>, bool>, std
 template <class T>
 WEFT_INLINE constexpr T negative(T x) {
   if constexpr (is_integer<T>) {
-    return static_cast<T>(0u - operand<T>(x));
+    return static_cast<T>(0u - as_operand<T>(x));
   } else {
     return -x;
   }
@@ -93,7 +93,7 @@ WEFT_INLINE constexpr auto divide(A a, B b) {
     const R x = convert<R>(a), y = convert<R>(b);
     return y == 0 ? R{0} : is_minus_one(y) ? negative(x) : static_cast<R>(x / y);
   } else {
-    return convert<R>(operand<R>(a) / operand<R>(b));
+    return convert<R>(as_operand<R>(a) / as_operand<R>(b));
   }
 }
 
@@ -115,14 +115,14 @@ WEFT_INLINE auto modulo(A a, B b) {
 template <class R>
 WEFT_INLINE constexpr R shift_left(R x, R count) {
   constexpr unsigned width = 8 * sizeof(R);
-  const auto places = operand<R>(count);
-  return places < width ? static_cast<R>(operand<R>(x) << (places % width)) : R{0};
+  const auto places = as_operand<R>(count);
+  return places < width ? static_cast<R>(as_operand<R>(x) << (places % width)) : R{0};
 }
 
 template <class R>
 WEFT_INLINE constexpr R shift_right(R x, R count) {
   constexpr unsigned width = 8 * sizeof(R);
-  const auto places = operand<R>(count);
+  const auto places = as_operand<R>(count);
   const auto shifted = static_cast<R>(x >> (places < width ? places : width - 1));
   return either(std::is_signed_v<R>, places < width) ? shifted : R{0};
 }
@@ -200,7 +200,7 @@ WEFT_INLINE constexpr real_t<T> squared_magnitude(T x) {
   if constexpr (is_complex<T>) {
     return x.real() * x.real() + x.imag() * x.imag();
   } else {
-    return convert<T>(operand<T>(x) * operand<T>(x));
+    return convert<T>(as_operand<T>(x) * as_operand<T>(x));
   }
 }
 
@@ -280,8 +280,9 @@ namespace ops {
                  WEFT_NEEDS_##accepts, __VA_ARGS__)
 
 #define WEFT_ARITHMETIC(type, accepts, symbol) \
-  WEFT_BINARY(type, promoted, accepts,         \
-              convert<promote_t<A, B>>(operand<promote_t<A, B>>(a) symbol operand<promote_t<A, B>>(b)))
+  WEFT_BINARY(                                 \
+      type, promoted, accepts,                 \
+      convert<promote_t<A, B>>(as_operand<promote_t<A, B>>(a) symbol as_operand<promote_t<A, B>>(b)))
 WEFT_ARITHMETIC(add, numbers, +)
 WEFT_ARITHMETIC(subtract, signable, -)
 WEFT_ARITHMETIC(multiply, numbers, *)
@@ -296,7 +297,8 @@ WEFT_BINARY(right_shift, promoted, integers,
             shift_right(convert<counting_t<A, B>>(a), convert<counting_t<A, B>>(b)))
 WEFT_UNARY(positive, numbers, convert<number_t<A>>(a))
 WEFT_UNARY(negative, signable, elementwise::negative(convert<number_t<A>>(a)))
-WEFT_UNARY(invert, integers, convert<A>(operand<A>(a) ^ (std::is_same_v<A, bool> ? 1u : ~operand<A>(0))))
+WEFT_UNARY(invert, integers,
+           convert<A>(as_operand<A>(a) ^ (std::is_same_v<A, bool> ? 1u : ~as_operand<A>(0))))
 
 WEFT_BINARY(logical_and, truth, numbers, both(convert<bool>(a), convert<bool>(b)))
 WEFT_BINARY(logical_or, truth, numbers, either(convert<bool>(a), convert<bool>(b)))

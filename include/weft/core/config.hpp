@@ -32,6 +32,19 @@
 #define WEFT_UNROLL WEFT_PRAGMA(GCC unroll 32)
 #endif
 
+#if defined(__CUDA_ARCH__)
+#define WEFT_NO_UNROLL WEFT_PRAGMA(unroll 1)
+// Statements for one side only, inside a WEFT_FN function.
+#define WEFT_ON_DEVICE(...) __VA_ARGS__
+#define WEFT_ON_HOST(...)
+// True for the first kernel item that asks.
+#define WEFT_CLAIM(flag) (atomicExch(flag, 1U) == 0U)
+#else
+#define WEFT_NO_UNROLL
+#define WEFT_ON_DEVICE(...)
+#define WEFT_ON_HOST(...) __VA_ARGS__
+#endif
+
 #if !defined(WEFT_BOUNDS_CHECK)
 #define WEFT_BOUNDS_CHECK 0
 #endif

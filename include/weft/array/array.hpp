@@ -1,0 +1,200 @@
+#pragma once
+
+#include <weft/array/nested_list.hpp>
+#include <weft/array/view.hpp>
+
+namespace weft {
+
+/// Dense elements that the array owns. Copies are deep, and `const` reaches the elements.
+template <class T, int N, class S>
+class array {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
+                "weft: the elements of an array must be trivially copyable and not const");
+  static_assert(alignof(T) <= 64, "weft: elements may be aligned to at most 64 bytes");
+
+ public:
+  using element_type = T;
+  using value_type = T;
+  using space_type = S;
+  static constexpr int rank = N;
+
+  /// No elements, or for rank 0 its one element.
+  array() : array(shape_t<N>{}) {}
+
+  /// The elements are not initialised.
+  explicit array(const shape_t<N>& extents, layout order = layout::row_major)
+      : elements_(allocate(extents, order)), layout_(order) {}
+
+  array(detail::nested_list<T, N> list) : array(shape_of(list)) { assign_list(list); }
+
+  array(const array& other) : array(other.shape(), other.layout_) { detail::assign(span(), other); }
+  array(array&& other) noexcept { swap(*this, other); }
+
+  template <array_like E>
+  array(const E& source) {
+    *this = source;
+  }
+
+  ~array() = default;
+
+  array& operator=(const array& other) { return assign(other, other.layout_); }
+
+  /// Takes the other's storage only if the shapes differ, so that views of this array stay valid.
+  array& operator=(array&& other) {  // NOLINT(performance-noexcept-move-constructor)
+    if (holds(other.shape())) return *this = static_cast<const array&>(other);
+    array taken(static_cast<array&&>(other));
+    swap(*this, taken);
+    return *this;
+  }
+
+  array& operator=(detail::nested_list<T, N> list) { return *this = array(list); }
+
+  template <array_like E>
+  array& operator=(const E& source) {
+    static_assert(E::rank == N,
+                  "weft: assigning to an array needs equal rank; write a.view() = x to broadcast");
+    if constexpr (E::rank == N) assign(source, layout::row_major);
+    return *this;
+  }
+
+  /// Fills.
+  template <class Value>
+    requires(detail::scalar<Value> || std::is_same_v<Value, T>)
+  array& operator=(const Value& value) {
+    if (!holds(shape())) *this = array();
+    detail::assign(span(), value);
+    return *this;
+  }
+
+  friend void swap(array& a, array& b) noexcept {
+    swap(a.elements_, b.elements_);
+    std::swap(a.layout_, b.layout_);
+  }
+
+  T* data() { return elements_.data(); }
+  const T* data() const { return elements_.data(); }
+  const shape_t<N>& shape() const { return elements_.shape(); }
+  index_t shape(index_t axis) const { return elements_.shape(axis); }
+  const shape_t<N>& strides() const { return elements_.strides(); }
+  index_t size() const { return elements_.size(); }
+
+  basic_span<T, N, S> span() { return elements_.span(); }
+  basic_span<const T, N, S> span() const { return elements_.span(); }
+  operator basic_span<T, N, S>() { return span(); }
+  operator basic_span<const T, N, S>() const { return span(); }
+
+  template <class... Argument>
+  auto view(const Argument&... arguments) {
+    return elements_.view(arguments...);
+  }
+  template <class... Argument>
+  auto view(const Argument&... arguments) const {
+    return basic_view<const T, N, S>(elements_).view(arguments...);
+  }
+
+  /// A copy in the same layout.
+  template <class To>
+  array<T, N, To> to() const {
+    array<T, N, To> result(shape(), layout_);
+    detail::transfer_elements(result.span(), span());
+    return result;
+  }
+
+  template <std::integral... Index>
+  T& operator()(Index... index) {
+    return elements_(index...);
+  }
+  template <std::integral... Index>
+  const T& operator()(Index... index) const {
+    return elements_(index...);
+  }
+  T& operator[](const shape_t<N>& index) { return elements_[index]; }
+  const T& operator[](const shape_t<N>& index) const { return elements_[index]; }
+
+  template <class Never = void>
+  explicit operator bool() const {
+    return detail::has_no_truth_value<Never>();
+  }
+
+  detail::strided_iterator<T, N> begin() { return span().begin(); }
+  detail::strided_iterator<T, N> end() { return span().end(); }
+  detail::strided_iterator<const T, N> begin() const { return span().begin(); }
+  detail::strided_iterator<const T, N> end() const { return span().end(); }
+
+ private:
+  friend struct detail::access;
+
+  static basic_view<T, N, S> allocate(const shape_t<N>& extents, layout order) {
+    const auto count = static_cast<std::size_t>(detail::checked_size("array", extents, sizeof(T)));
+    detail::storage memory(detail::backend_of<S>::description().memory, count * sizeof(T));
+    const basic_span<T, N, S> elements(static_cast<T*>(memory.data()), extents,
+                                       detail::dense_strides(extents, order));
+    return {static_cast<detail::storage&&>(memory), elements};
+  }
+
+  static shape_t<N> shape_of([[maybe_unused]] detail::nested_list<T, N> list) {
+    shape_t<N> extents;
+    if constexpr (N > 0) detail::measure_list<N>(list, extents.data());
+    return extents;
+  }
+
+  void assign_list(detail::nested_list<T, N> list) {
+    if constexpr (std::is_same_v<S, host>) {
+      T* next = data();
+      detail::flatten_list<0>(list, shape(), next);
+    } else {
+      const array<T, N, host> on_host(list);
+      detail::transfer_elements(span(), on_host.span());
+    }
+  }
+
+  /// An array of rank 0 that was moved from has its shape, but no storage.
+  bool holds(const shape_t<N>& extents) const { return extents == shape() && (N > 0 || data() != nullptr); }
+
+  template <class E>
+  array& assign(const E& source, layout order) {
+    if (holds(source.shape())) {
+      detail::assign(span(), source);
+    } else {
+      array fresh(source.shape(), order);
+      detail::assign(fresh.span(), source);
+      swap(*this, fresh);
+    }
+    return *this;
+  }
+
+  basic_view<T, N, S> elements_;
+  layout layout_ = layout::row_major;
+};
+
+/// The values of an expression, or a copy of anything else, as a row-major array.
+template <array_like E>
+array<detail::value_of<E>, E::rank, detail::space_of<E>> eval(const E& source) {
+  array<detail::value_of<E>, E::rank, detail::space_of<E>> result(source.shape());
+  detail::assign(result.span(), source);
+  return result;
+}
+
+/// Copies the elements of `source` to `target`, which has the same shape and may be in another space.
+template <strided Target, strided Source>
+void copy_into(Target&& target, const Source& source) {
+  detail::transfer_elements(target.span(), source.span());
+}
+
+template <class To, class E>
+array<detail::value_of<E>, detail::rank_of<E>, To> detail::copy_to(const E& source) {
+  if constexpr (strided<E>) {
+    const bool by_columns = !is_dense(source.shape(), source.strides().data(), layout::row_major) &&
+                            is_dense(source.shape(), source.strides().data(), layout::column_major);
+    array<value_of<E>, rank_of<E>, To> result(source.shape(),
+                                              by_columns ? layout::column_major : layout::row_major);
+    transfer_elements(result.span(), source);
+    return result;
+  } else if constexpr (std::is_same_v<To, space_of<E>>) {
+    return eval(source);
+  } else {
+    return eval(source).template to<To>();
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,59 @@
+// Lowers `target = source`.
+#pragma once
+
+#include <weft/array/execute.hpp>
+#include <weft/array/expression.hpp>
+#include <weft/backend/backend.hpp>
+
+namespace weft::detail {
+
+/// Gives the message for an assignment that cannot be compiled, and whether it can.
+template <class T, int N, class S, class Source>
+constexpr bool check_assignment() {
+  using value = typename node_of<Source>::value_type;
+  constexpr bool writable = !std::is_const_v<T>;
+  constexpr bool same_space = common_space<S, typename traits_of<Source>::space>::agree;
+  constexpr bool fits_rank = traits_of<Source>::rank <= N;
+  constexpr bool converts =
+      assignable<number_t<std::remove_const_t<T>>, value> || std::is_same_v<const T, const value>;
+  static_assert(writable, "weft: cannot write to const elements");
+  static_assert(fits_rank, "weft: the right side has a higher rank than the left");
+  static_assert(converts,
+                "weft: the right side does not convert to these elements; float to integer and complex to "
+                "real need cast<T>(...)");
+  return writable && same_space && fits_rank && converts;
+}
+
+template <class T, int N, class S, class Source>
+void assign(const span<T, N, S>& target, const Source& source) {
+  if constexpr (check_assignment<T, N, S, Source>()) {
+    using out = number_t<T>;
+    using backend = backend_of<S>;
+    constexpr engine on = backend::description();
+    operand operands[1 + leaves_of<Source>];
+    operands[0] = lower_strided(target);
+    lower_leaves(source, operands + 1);
+    statement work("assign", target.shape(), operands, 1 + leaves_of<Source>);
+    const index_list extents = traits_of<Source>::extents(source);
+    if constexpr (std::is_same_v<node_of<Source>, leaf_node<out>>) {
+      execute_copy(on, work, extents);
+    } else if constexpr (!array_like<Source> && number<out>) {
+      const out value = scalar_as<out>(source);
+      execute(on, work, extents, {on.fill_words, &value});
+    } else {
+      const node_of<Source> node = lower_function(source);
+      execute(on, work, extents, {backend::template assign<out, node_of<Source>>, &node});
+    }
+  }
+}
+
+template <class T, int N, class To, class U, int M, class From>
+void transfer_elements(const span<T, N, To>& target, const span<U, M, From>& source) {
+  static_assert(!std::is_const_v<T>, "weft: cannot write to const elements");
+  static_assert(std::is_same_v<const T, const U> && N == M,
+                "weft: a copy between spaces needs equal element types and ranks");
+  transfer({backend_of<To>::description(), target.shape(), lower_strided(target)},
+           {backend_of<From>::description(), source.shape(), lower_strided(source)});
+}
+
+}  // namespace weft::detail

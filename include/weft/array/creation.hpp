@@ -1,0 +1,100 @@
+// New arrays of one value, and the ranges that need no storage.
+#pragma once
+
+#include <cmath>
+
+#include <weft/array/array.hpp>
+
+namespace weft {
+
+template <class T, class S = host, int N, class Value = T>
+array<T, N, S> full(const shape_t<N>& extents, const Value& value, layout order = layout::row_major) {
+  array<T, N, S> result(extents, order);
+  result = value;
+  return result;
+}
+
+template <class T, class S = host, int N>
+array<T, N, S> zeros(const shape_t<N>& extents, layout order = layout::row_major) {
+  return full<T, S>(extents, T{}, order);
+}
+
+template <class T, class S = host, int N>
+array<T, N, S> ones(const shape_t<N>& extents, layout order = layout::row_major) {
+  return full<T, S>(extents, 1, order);
+}
+
+namespace detail {
+
+/// The number of values in `arange(start, stop, step)`.
+index_t range_length(double start, double stop, double step);
+index_t range_length(index_t start, index_t stop, index_t step);
+
+template <class T>
+struct count_as {
+  WEFT_INLINE T operator()(index_t count) const { return convert<T>(count); }
+};
+
+template <class T, class Wide>
+struct arithmetic_sequence {
+  Wide start, step;
+
+  WEFT_INLINE T operator()(index_t count) const {
+    return convert<T>(start + static_cast<Wide>(count) * step);
+  }
+};
+
+template <class T, class Wide>
+struct even_spacing {
+  Wide start, step, stop;
+  index_t last;  ///< The count that gives `stop` exactly.
+
+  WEFT_INLINE T operator()(index_t count) const {
+    const Wide value = count == last ? stop : start + step * static_cast<double>(count);
+    if constexpr (std::is_integral_v<T>) {
+      return convert<T>(::floor(value));
+    } else {
+      return convert<T>(value);
+    }
+  }
+};
+
+template <class S, class Op>
+auto counted(index_t count, const Op& op) {
+  using node = call_node<Op, leaf_node<counter>>;
+  expression<node, 1, S> result(node{{}, op}, shape(count));
+  result.leaves[0].where = make_counter(0, result.shape(), shape(1).data());
+  return result;
+}
+
+}  // namespace detail
+
+/// 0, 1, ..., n - 1.
+template <class T = index_t, class S = host>
+auto arange(index_t n) {
+  return detail::counted<S>(n > 0 ? n : 0, detail::count_as<T>{});
+}
+
+/// From `start` in steps of `step`, up to but not including `stop`.
+template <class T = index_t, class S = host>
+auto arange(std::conditional_t<std::is_integral_v<T>, index_t, double> start, decltype(start) stop,
+            decltype(start) step = 1) {
+  // Unsigned, since a multiple of the step may overflow where the value does not.
+  using wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>;
+  return detail::counted<S>(
+      detail::range_length(start, stop, step),
+      detail::arithmetic_sequence<T, wide>{static_cast<wide>(start), static_cast<wide>(step)});
+}
+
+/// `count` evenly spaced values from `start` to `stop`, which is included unless `endpoint` is false.
+template <class T = double, class S = host>
+auto linspace(std::conditional_t<detail::is_complex<T>, complex<double>, double> start, decltype(start) stop,
+              index_t count, bool endpoint = true) {
+  detail::checked_size("linspace", shape(count), 1);
+  const index_t intervals = endpoint ? count - 1 : count;
+  const auto step = (stop - start) / static_cast<double>(intervals > 0 ? intervals : 1);
+  return detail::counted<S>(
+      count, detail::even_spacing<T, decltype(start)>{start, step, stop, intervals > 0 ? intervals : 1});
+}
+
+}  // namespace weft

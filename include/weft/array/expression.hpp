@@ -1,0 +1,249 @@
+// An expression is kept lowered: one function, and a flat list of the leaves that it reads.
+#pragma once
+
+#include <initializer_list>
+#include <utility>
+
+#include <weft/backend/storage.hpp>
+#include <weft/core/element.hpp>
+#include <weft/core/span.hpp>
+#include <weft/plan/function.hpp>
+#include <weft/plan/statement.hpp>
+
+namespace weft {
+namespace detail {
+
+struct owned_leaf {
+  operand where;
+  storage owner;
+};
+
+/// The same leaf, seen through an index map.
+operand remapped_leaf(const operand& leaf, const index_map& map);
+
+/// Lets the library, and nobody else, see who owns the elements.
+struct access {
+  template <class E>
+  static decltype(auto) owner(E&& x) {
+    if constexpr (kind_of<E> == operand_kind::span) {
+      return storage();
+    } else if constexpr (kind_of<E> == operand_kind::array) {
+      // A moved-from array would be left with a shape and no storage.
+      return static_cast<const storage&>(x.elements_.owner_);
+    } else {
+      return (static_cast<E&&>(x).owner_);
+    }
+  }
+};
+
+template <class E>
+struct node_for {
+  using type = constant_node<E>;
+};
+template <strided E>
+struct node_for<E> {
+  using type = leaf_node<number_t<typename E::value_type>>;
+};
+template <class Node, int N, class S>
+struct node_for<expression<Node, N, S>> {
+  using type = Node;
+};
+
+template <class E>
+using node_of = typename node_for<std::remove_cvref_t<E>>::type;
+
+template <class E>
+inline constexpr int leaves_of = node_of<E>::leaves::size;
+
+template <class E>
+node_of<E> lower_function(const E& x) {
+  if constexpr (strided<E>) {
+    return {};
+  } else if constexpr (array_like<E>) {
+    return x.node;
+  } else {
+    return {x};
+  }
+}
+
+template <strided E>
+operand lower_strided(const E& x) {
+  return make_operand(x.data(), sizeof(value_of<E>), x.shape(), x.strides().data());
+}
+
+/// Writes the leaves for a statement that ends while `x` lives.
+template <class E>
+void lower_leaves(const E& x, [[maybe_unused]] operand* leaves) {
+  if constexpr (strided<E>) {
+    *leaves = lower_strided(x);
+  } else if constexpr (array_like<E>) {
+    for (const owned_leaf& leaf : x.leaves) *leaves++ = leaf.where;
+  }
+}
+
+/// Appends the leaves, and a share in their memory.
+template <class E>
+void append_leaves(E&& x, [[maybe_unused]] owned_leaf*& leaves) {
+  if constexpr (strided<E>) {
+    leaves->where = lower_strided(x);
+    (leaves++)->owner = access::owner(static_cast<E&&>(x));
+  } else if constexpr (array_like<E>) {
+    for (int leaf = 0; leaf < leaves_of<E>; ++leaf) *leaves++ = static_cast<E&&>(x).leaves[leaf];
+  }
+}
+
+}  // namespace detail
+
+/// Values that are computed when they are assigned or reduced. Shares ownership of its operands.
+template <class Node, int N, class S>
+class expression {
+ public:
+  using value_type = typename Node::value_type;
+  using space_type = S;
+  static constexpr int rank = N;
+  static_assert(Node::leaves::size < detail::max_operands - 1,
+                "weft: an expression may read at most 254 arrays");
+
+  expression(const Node& function, const shape_t<N>& shape) : node(function), extents_(shape) {}
+  expression(const expression&) = default;
+  expression(expression&&) noexcept = default;
+  ~expression() = default;
+
+  template <class Source>
+  void operator=(const Source& /*source*/) const {
+    static_assert(detail::never<Source>,
+                  "weft: an expression has no elements to assign to; eval(e) gives an array");
+  }
+
+  const shape_t<N>& shape() const { return extents_; }
+  index_t shape(index_t axis) const { return extents_[detail::checked_axis("shape", axis, N)]; }
+  index_t size() const { return detail::product(extents_); }
+
+  template <class... Argument>
+  auto view(const Argument&... arguments) const {
+    return remapped<detail::subscripted_rank<N, Argument...>()>(
+        detail::map_of_subscripts(extents_, arguments...));
+  }
+
+  template <class To>
+  array<value_type, N, To> to() const {
+    return detail::copy_to<To>(*this);
+  }
+
+  template <class Never = void>
+  explicit operator bool() const {
+    return detail::has_no_truth_value<Never>();
+  }
+
+  template <int M>
+  expression<Node, M, S> remapped(const detail::index_map& map) const {
+    expression<Node, M, S> result(node, map.shape<M>());
+    for (int leaf = 0; leaf < Node::leaves::size; ++leaf) {
+      result.leaves[leaf] = {detail::remapped_leaf(leaves[leaf].where, map), leaves[leaf].owner};
+    }
+    return result;
+  }
+
+  // The lowered form, for the library.
+  Node node;
+  detail::owned_leaf leaves[static_cast<unsigned>(Node::leaves::size)];
+
+ private:
+  shape_t<N> extents_;
+};
+
+namespace detail {
+
+template <class E>
+struct operand_traits {
+  static constexpr int rank = 0;
+  using space = void;
+  static index_list extents(const E& /*value*/) { return {nullptr, 0}; }
+};
+
+template <array_like E>
+struct operand_traits<E> {
+  static constexpr int rank = E::rank;
+  using space = typename E::space_type;
+  static index_list extents(const E& x) { return x.shape(); }
+};
+
+template <class E>
+using traits_of = operand_traits<std::remove_cvref_t<E>>;
+
+template <class... Space>
+struct common_space {
+  using type = void;
+};
+
+template <class First, class... Rest>
+struct common_space<First, Rest...> {
+  using other = typename common_space<Rest...>::type;
+  static constexpr bool agree =
+      std::is_void_v<First> || std::is_void_v<other> || std::is_same_v<First, other>;
+  static_assert(
+      agree,
+      "weft: a statement cannot mix host and device operands; copy one with .to<host>() or .to<device>()");
+  using type = std::conditional_t<std::is_void_v<First>, other, First>;
+};
+
+constexpr int highest(std::initializer_list<int> values) {
+  int most = 0;
+  for (const int value : values) most = value > most ? value : most;
+  return most;
+}
+
+/// The expression `op(operands...)`. An operand that is not array-like is passed to `op` as it is.
+template <class Op, class... A>
+auto apply(const Op& op, A&&... operands) {
+  constexpr int rank = highest({traits_of<A>::rank...});
+  using space = typename common_space<typename traits_of<A>::space...>::type;
+  using node = call_node<Op, node_of<A>...>;
+  const index_list shapes[] = {traits_of<A>::extents(operands)...};
+  shape_t<rank> extents;
+  broadcast_shapes(Op::name, shapes, sizeof...(A), extents.data(), rank);
+  expression<node, rank, space> result(node{{lower_function(operands)}..., op}, extents);
+  owned_leaf* next = result.leaves;
+  (append_leaves(static_cast<A&&>(operands), next), ...);
+  return result;
+}
+
+template <class Function>
+struct user_function {
+  static constexpr const char* name = "map";
+
+  Function function;
+
+  template <class... T>
+  WEFT_INLINE auto operator()(const T&... values) const {
+    return function(values...);
+  }
+};
+
+/// On the host, a function need not be marked WEFT_FN.
+template <class Function>
+struct host_function {
+  static constexpr const char* name = "map";
+
+  Function function;
+
+  WEFT_CALLS_HOST_CODE
+  template <class... T>
+  WEFT_INLINE auto operator()(const T&... values) const {
+    return function(values...);
+  }
+};
+
+}  // namespace detail
+
+/// The expression `function(x...)`, element by element. The function must be pure and must not throw.
+template <class Function, class... E>
+  requires(array_like<E> || ...)
+auto map(Function function, E&&... operands) {
+  using space = typename detail::common_space<typename detail::traits_of<E>::space...>::type;
+  using op = std::conditional_t<std::is_same_v<space, host>, detail::host_function<Function>,
+                                detail::user_function<Function>>;
+  return detail::apply(op{function}, static_cast<E&&>(operands)...);
+}
+
+}  // namespace weft

@@ -1,0 +1,130 @@
+// Other views of the same elements. An array or a view gives a view, a span a span, and an expression
+// an expression.
+#pragma once
+
+#include <weft/array/array.hpp>
+#include <weft/array/operations.hpp>
+
+namespace weft {
+namespace detail {
+
+template <class E>
+using element_of = std::remove_pointer_t<decltype(std::declval<E&>().data())>;
+
+/// Other elements in the memory of `x`, owned as a view of `x` would own them.
+template <strided E, class T, int M>
+auto alongside(E& x, T* data, const shape_t<M>& extents, const shape_t<M>& strides) {
+  const span<T, M, space_of<E>> elements(data, extents, strides);
+  if constexpr (kind_of<E> == operand_kind::span) {
+    return elements;
+  } else {
+    return view<T, M, space_of<E>>(access::owner(x), elements);
+  }
+}
+
+template <int M, class E>
+auto remap(E& x, const index_map& map) {
+  if constexpr (kind_of<E> == operand_kind::array) {
+    return view<element_of<E>, rank_of<E>, space_of<E>>(x).template remapped<M>(map);
+  } else {
+    return x.template remapped<M>(map);
+  }
+}
+
+operand reshaped_leaf(const operand& leaf, index_list extents, index_list target);
+
+template <class E>
+auto complex_part(E& x, int part) {
+  using real_type =
+      std::conditional_t<std::is_const_v<element_of<E>>, const real_t<value_of<E>>, real_t<value_of<E>>>;
+  auto* const parts = reinterpret_cast<real_type*>(x.data());
+  return alongside(x, x.size() > 0 ? parts + part : parts, x.shape(), x.strides() + x.strides());
+}
+
+}  // namespace detail
+
+/// The axes in reverse order.
+template <array_like E>
+auto transpose(E&& x) {
+  return detail::remap<detail::rank_of<E>>(x, detail::reverse_axes_map(x.shape()));
+}
+
+/// Axis i of the result is axis `order[i]` of `x`.
+template <array_like E, int K>
+auto transpose(E&& x, const axes_t<K>& order) {
+  static_assert(K == detail::rank_of<E>, "weft: transpose needs each axis once");
+  return detail::remap<K>(x, detail::transpose_map(x.shape(), order.list));
+}
+
+template <array_like E>
+auto swapaxes(E&& x, index_t first, index_t second) {
+  return detail::remap<detail::rank_of<E>>(x, detail::swap_axes_map(x.shape(), first, second));
+}
+
+/// The elements are const, since many positions may share one.
+template <array_like E, int M>
+auto broadcast_to(const E& x, const shape_t<M>& extents) {
+  static_assert(M >= E::rank, "weft: broadcast_to cannot lower the rank");
+  const auto repeated = detail::remap<M>(x, detail::broadcast_map(x.shape(), extents));
+  if constexpr (strided<E>) {
+    const detail::value_of<E>* const data = repeated.data();
+    return detail::alongside(repeated, data, extents, repeated.strides());
+  } else {
+    return repeated;
+  }
+}
+
+/// The elements whose index on `second` is that on `first` plus `offset`, as a new last axis.
+template <array_like E>
+auto diagonal(E&& x, index_t offset = 0, index_t first = 0, index_t second = 1) {
+  constexpr int rank = detail::rank_of<E>;
+  static_assert(rank >= 2, "weft: diagonal needs at least two axes");
+  return detail::remap<(rank >= 2 ? rank - 1 : rank)>(x,
+                                                      detail::diagonal_map(x.shape(), offset, first, second));
+}
+
+/// The same elements in row-major order. One extent may be -1. Throws where strides cannot express it.
+template <array_like E, int M>
+auto reshape(E&& x, shape_t<M> extents) {
+  detail::resolve_reshape(x.shape(), extents.data(), M);
+  if constexpr (strided<E>) {
+    shape_t<M> strides;
+    detail::reshape_strides(x.shape(), x.strides().data(), extents, strides.data());
+    return detail::alongside(x, x.data(), extents, strides);
+  } else {
+    expression<detail::node_of<E>, M, detail::space_of<E>> result(x.node, extents);
+    for (int leaf = 0; leaf < detail::leaves_of<E>; ++leaf) {
+      result.leaves[leaf] = {detail::reshaped_leaf(x.leaves[leaf].where, x.shape(), extents),
+                             x.leaves[leaf].owner};
+    }
+    return result;
+  }
+}
+
+template <array_like E>
+auto flatten(E&& x) {
+  return reshape(x, shape(x.size()));
+}
+
+/// For complex elements in memory, a view that can be written.
+template <array_like E>
+auto real(E&& x) {
+  if constexpr (!strided<E>) {
+    return detail::apply(detail::ops::real{}, static_cast<E&&>(x));
+  } else if constexpr (detail::any_complex<detail::value_of<E>>) {
+    return detail::complex_part(x, 0);
+  } else {
+    return x.view();
+  }
+}
+
+template <array_like E>
+auto imag(E&& x) {
+  if constexpr (strided<E> && detail::any_complex<detail::value_of<E>>) {
+    return detail::complex_part(x, 1);
+  } else {
+    return detail::apply(detail::ops::imag{}, static_cast<E&&>(x));
+  }
+}
+
+}  // namespace weft

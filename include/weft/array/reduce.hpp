@@ -1,0 +1,173 @@
+#pragma once
+
+#include <weft/array/array.hpp>
+#include <weft/array/reducer.hpp>
+#include <weft/array/reducers.hpp>
+
+namespace weft {
+
+struct keepdims_t {};
+/// Leaves the reduced axes in the result, with extent 1.
+inline constexpr keepdims_t keepdims;
+
+namespace detail {
+
+template <class E, class Reducer>
+using result_of = reduced_t<Reducer, typename node_of<E>::value_type>;
+
+/// `output` has the rank of `terms`.
+template <class Out, class E, class Reducer>
+void lower_reduction(const operand& output, void* scalar_result, const E& terms, const Reducer& reducer,
+                     unsigned axes) {
+  using node = node_of<E>;
+  using term = typename node::value_type;
+  using complete = reducer_for<Reducer, term>;
+  using job_type = reduction_job<node, complete>;
+  using backend = backend_of<space_of<E>>;
+  operand operands[2 + leaves_of<E>];
+  operands[0] = output;
+  lower_leaves(terms, operands + 1);
+  reduction work(reducer_name<Reducer>(), terms.shape(), operands, 1 + leaves_of<E>);
+  const job_type job{lower_function(terms), {bind_reducer<term>(reducer)}};
+  reduction_request request{axes, complete::uses_positions, nullptr, scalar_result};
+  if constexpr (!complete::needs_terms) {
+    request.result_of_nothing = [](const void* packed, void* result) {
+      const complete& bound = static_cast<const job_type*>(packed)->reducer;
+      *static_cast<Out*>(result) = convert<Out>(bound.finish(bound.identity(), 0));
+    };
+  }
+  static_assert(sizeof(Out) <= largest_result, "weft: a reduction's result may take at most 256 bytes");
+  execute(backend::description(), work, request, {backend::template reduce<Out, node, complete>, &job});
+}
+
+template <int N>
+shape_t<N> reduced_shape(shape_t<N> extents, unsigned axes) {
+  for (int axis = 0; axis < N; ++axis) {
+    if ((axes >> axis & 1U) != 0) extents[axis] = 1;
+  }
+  return extents;
+}
+
+}  // namespace detail
+
+/// Reduces over the axes where `output` has extent 1, or over all if its rank is 0. It overwrites the
+/// output, which may overlap the terms; it allocates no result and does not wait for the device.
+template <strided Output, array_like E, class Reducer>
+void reduce_into(Output&& output, const E& terms, const Reducer& reducer) {
+  const auto elements = output.span();
+  using out = typename decltype(elements)::element_type;
+  constexpr int rank = detail::rank_of<Output>;
+  static_assert(
+      rank == E::rank || rank == 0,
+      "weft: the output of reduce_into needs the rank of the terms, with extent 1 on the reduced axes");
+  using result = array<detail::result_of<E, Reducer>, 0, detail::space_of<E>>;
+  if constexpr (detail::check_assignment<out, rank, detail::space_of<Output>, result>()) {
+    detail::lower_reduction<detail::number_t<out>>(
+        detail::lower_strided(elements), nullptr, terms, reducer,
+        detail::axes_to_reach(detail::reducer_name<Reducer>(), elements.shape(), terms.shape()));
+  }
+}
+
+/// Reduces all elements to one value. Waits for the device.
+template <array_like E, class Reducer>
+detail::result_of<E, Reducer> reduce(const E& terms, const Reducer& reducer) {
+  using out = detail::result_of<E, Reducer>;
+  out result{};
+  detail::lower_reduction<out>(detail::make_operand(nullptr, sizeof(out), shape(), nullptr), &result, terms,
+                               reducer, ~0U);
+  return result;
+}
+
+template <array_like E, class Reducer, int K>
+array<detail::result_of<E, Reducer>, E::rank, detail::space_of<E>> reduce(const E& terms,
+                                                                          const Reducer& reducer,
+                                                                          const axes_t<K>& over,
+                                                                          keepdims_t /*tag*/) {
+  using out = detail::result_of<E, Reducer>;
+  const unsigned axes = detail::checked_axis_set(detail::reducer_name<Reducer>(), over.list, E::rank);
+  array<out, E::rank, detail::space_of<E>> result(detail::reduced_shape(terms.shape(), axes));
+  detail::lower_reduction<out>(detail::lower_strided(result), nullptr, terms, reducer, axes);
+  return result;
+}
+
+template <array_like E, class Reducer, int K>
+auto reduce(const E& terms, const Reducer& reducer, const axes_t<K>& over) {
+  static_assert(K <= E::rank, "weft: more axes to reduce than the rank");
+  using out = detail::result_of<E, Reducer>;
+  constexpr int rank = K <= E::rank ? E::rank - K : 0;
+  const unsigned axes = detail::checked_axis_set(detail::reducer_name<Reducer>(), over.list, E::rank);
+  shape_t<rank> extents;
+  for (int axis = 0, kept = 0; axis < E::rank; ++axis) {
+    if ((axes >> axis & 1U) == 0) extents[kept++] = terms.shape()[axis];
+  }
+  array<out, rank, detail::space_of<E>> result(extents);
+  const auto with_unit_axes =
+      adapt<detail::space_of<E>>(result.data(), detail::reduced_shape(terms.shape(), axes));
+  detail::lower_reduction<out>(detail::lower_strided(with_unit_axes), nullptr, terms, reducer, axes);
+  return result;
+}
+
+#define WEFT_REDUCTION(name)                                                                      \
+  template <array_like E>                                                                         \
+  auto name(const E& terms) {                                                                     \
+    return weft::reduce(terms, reducers::name{});                                                 \
+  }                                                                                               \
+  template <array_like E, int K>                                                                  \
+  auto name(const E& terms, const axes_t<K>& over) {                                              \
+    return weft::reduce(terms, reducers::name{}, over);                                           \
+  }                                                                                               \
+  template <array_like E, int K>                                                                  \
+  auto name(const E& terms, const axes_t<K>& over, keepdims_t keep) {                             \
+    return weft::reduce(terms, reducers::name{}, over, keep);                                     \
+  }                                                                                               \
+  template <array_like E, std::integral Axis, std::same_as<keepdims_t>... Keep>                   \
+  auto name(const E& terms, Axis axis, Keep... keep) {                                            \
+    static_assert(detail::never<E>,                                                               \
+                  "weft: write " #name "(a, axes(1)) to reduce over an axis" WEFT_OTHER_MEANING); \
+    return weft::reduce(terms, reducers::name{}, axes(axis), keep...);                            \
+  }
+
+#define WEFT_OTHER_MEANING ""
+WEFT_REDUCTION(sum)
+WEFT_REDUCTION(prod)
+WEFT_REDUCTION(argmin)
+WEFT_REDUCTION(argmax)
+WEFT_REDUCTION(mean)
+WEFT_REDUCTION(var)
+WEFT_REDUCTION(stddev)
+WEFT_REDUCTION(l2_norm)
+WEFT_REDUCTION(logsumexp)
+WEFT_REDUCTION(any_of)
+WEFT_REDUCTION(all_of)
+WEFT_REDUCTION(count_nonzero)
+#undef WEFT_OTHER_MEANING
+#define WEFT_OTHER_MEANING ", or minimum(a, b) and maximum(a, b) to compare elements"
+WEFT_REDUCTION(min)
+WEFT_REDUCTION(max)
+#undef WEFT_OTHER_MEANING
+#undef WEFT_REDUCTION
+
+// The overloads on one type are there to win against std::min and std::max.
+#define WEFT_TWO_OPERAND_SLIP(name, meant)                                                          \
+  template <class A, class B>                                                                       \
+    requires((array_like<B> && (array_like<A> || detail::scalar<A>)) ||                             \
+             (array_like<A> && detail::scalar<B> && !std::integral<B>))                             \
+  const auto& name(const A& a, const B& b) {                                                        \
+    static_assert(detail::never<A>,                                                                 \
+                  "weft: " #name " reduces one array; write " #meant "(a, b) to compare elements"); \
+    if constexpr (array_like<A>) {                                                                  \
+      return a;                                                                                     \
+    } else {                                                                                        \
+      return b;                                                                                     \
+    }                                                                                               \
+  }                                                                                                 \
+  template <array_like A>                                                                           \
+  const A& name(const A& a, const A& b) {                                                           \
+    return name<A, A>(a, b);                                                                        \
+  }
+
+WEFT_TWO_OPERAND_SLIP(min, minimum)
+WEFT_TWO_OPERAND_SLIP(max, maximum)
+#undef WEFT_TWO_OPERAND_SLIP
+
+}  // namespace weft

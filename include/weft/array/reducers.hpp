@@ -1,0 +1,294 @@
+// The built-in reducers. A tile is added up in the terms' own precision, and tiles are combined in
+// double, so that the error of a float sum does not grow with its length.
+#pragma once
+
+#include <cmath>
+
+#include <weft/array/operations.hpp>
+#include <weft/backend/bounded_exp.hpp>
+
+namespace weft {
+namespace detail {
+
+template <class T>
+using doubled_t = std::conditional_t<is_complex<T>, complex<double>, double>;
+
+/// NumPy sums and multiplies integers in 64 bits.
+template <class T>
+using total_t = std::conditional_t<
+    !std::is_integral_v<T>, T,
+    std::conditional_t<is_integer<T> && std::is_unsigned_v<T>, std::uint64_t, std::int64_t>>;
+
+template <class T>
+using real_compute_t = compute_t<floating_t<T>>;
+
+/// Adds `Term` of each term: within a tile as Partial, and between tiles as State.
+template <class T, class Term, class Partial, class State>
+struct adding {
+  WEFT_INLINE State identity() const { return State{}; }
+  WEFT_INLINE State combine(State a, State b) const { return ops::add{}(a, b); }
+
+  template <class Tile>
+  WEFT_INLINE State lift_tile(const Tile& tile) const {
+    return convert<State>(
+        tile.fold(Partial{}, [](T term) { return convert<Partial>(Term{}(term)); }, ops::add{}));
+  }
+};
+
+template <class T>
+inline constexpr bool is_small_integer = std::is_integral_v<T> && sizeof(T) <= 2;
+
+template <class T>
+struct sum_of
+    : adding<T, ops::positive, std::conditional_t<is_small_integer<T>, std::int32_t, compute_t<total_t<T>>>,
+             std::conditional_t<std::is_integral_v<T>, total_t<T>, doubled_t<T>>> {
+  template <class State>
+  WEFT_INLINE total_t<T> finish(State total, index_t /*count*/) const {
+    return convert<total_t<T>>(total);
+  }
+};
+
+template <class T>
+struct mean_of
+    : adding<T, ops::positive, std::conditional_t<is_small_integer<T>, std::int32_t, real_compute_t<T>>,
+             doubled_t<T>> {
+  WEFT_INLINE floating_t<T> finish(doubled_t<T> total, index_t count) const {
+    return convert<floating_t<T>>(total / static_cast<double>(count));
+  }
+};
+
+template <class T>
+struct squared {
+  WEFT_INLINE auto operator()(T term) const { return ops::abs2{}(convert<real_compute_t<T>>(term)); }
+};
+
+template <class T>
+struct l2_norm_of : adding<T, squared<T>, real_t<real_compute_t<T>>, double> {
+  WEFT_INLINE auto finish(double total, index_t /*count*/) const {
+    return convert<real_t<floating_t<T>>>(::sqrt(total));
+  }
+};
+
+template <class T>
+struct count_nonzero_of : adding<T, ops::cast<bool>, std::int32_t, index_t> {};
+
+template <class T>
+struct prod_of {
+  using state = compute_t<total_t<T>>;
+
+  WEFT_INLINE state identity() const { return convert<state>(1); }
+  WEFT_INLINE state combine(state a, state b) const {
+    if constexpr (is_complex<T>) {
+      // Multiplying by the identity must change nothing, yet (1 + 0i) * inf has a NaN part.
+      if (a == identity()) return b;
+      if (b == identity()) return a;
+    }
+    return ops::multiply{}(a, b);
+  }
+  WEFT_INLINE total_t<T> finish(state product, index_t /*count*/) const {
+    return convert<total_t<T>>(product);
+  }
+};
+
+template <class T, bool All>
+struct truth_of {
+  WEFT_INLINE std::uint8_t identity() const { return All; }
+  WEFT_INLINE std::uint8_t lift(T term) const { return convert<bool>(term); }
+  WEFT_INLINE std::uint8_t combine(std::uint8_t a, std::uint8_t b) const { return All ? a & b : a | b; }
+  WEFT_INLINE bool finish(std::uint8_t state, index_t /*count*/) const { return state != 0; }
+};
+
+template <class T, bool Largest>
+struct extreme_of {
+  using state = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, compute_t<T>>;
+  static constexpr bool needs_terms = true;
+
+  WEFT_INLINE state identity() const {
+    if constexpr (std::is_integral_v<T>) {
+      return Largest ? lowest_value<state> : highest_value<state>;
+    } else {
+      const auto worst = static_cast<real_t<state>>(Largest ? -HUGE_VAL : HUGE_VAL);
+      if constexpr (is_complex<T>) {
+        return {worst, worst};
+      } else {
+        return worst;
+      }
+    }
+  }
+  WEFT_INLINE state combine(state a, state b) const {
+    return std::conditional_t<Largest, ops::maximum, ops::minimum>{}(a, b);
+  }
+  WEFT_INLINE T finish(state extreme, index_t /*count*/) const { return convert<T>(extreme); }
+};
+
+template <class T, bool Largest>
+struct position_of_extreme {
+  using extreme = extreme_of<T, Largest>;
+  using value_type = typename extreme::state;
+  struct state {
+    value_type value;
+    index_t position;
+  };
+  static constexpr bool needs_terms = true;
+  static constexpr bool uses_positions = true;
+
+  WEFT_INLINE state identity() const { return {extreme{}.identity(), INT64_MAX}; }
+
+  template <class Tile>
+  WEFT_INLINE state lift_tile(const Tile& tile) const {
+    const value_type best = tile.fold(extreme{}.identity(), ops::cast<value_type>{},
+                                      [](value_type a, value_type b) { return extreme{}.combine(a, b); });
+    return {best, tile.find([best](T term) { return ties(convert<value_type>(term), best); })};
+  }
+
+  WEFT_INLINE state combine(state a, state b) const {
+    const value_type best = extreme{}.combine(a.value, b.value);
+    const index_t from_a = ties(a.value, best) ? a.position : INT64_MAX;
+    const index_t from_b = ties(b.value, best) ? b.position : INT64_MAX;
+    return {best, from_b < from_a ? from_b : from_a};
+  }
+
+  WEFT_INLINE index_t finish(state found, index_t /*count*/) const { return found.position; }
+
+  /// If any value is NaN, the best is too.
+  WEFT_INLINE static bool ties(value_type value, value_type best) {
+    return elementwise::either(ops::equal{}(value, best), ops::not_equal{}(value, value));
+  }
+};
+
+/// Merges the means and squared deviations of tiles (Chan, Golub and LeVeque, 1979). A mean is kept as
+/// one of the terms plus an offset, so that a large common part costs no digits.
+template <class T, bool Root>
+struct variance_of {
+  using term_type = real_compute_t<T>;
+  using wide = doubled_t<T>;
+  struct state {
+    double count;
+    wide base, offset;
+    double squares;
+  };
+
+  double ddof;
+
+  WEFT_INLINE state identity() const { return {0, wide{}, wide{}, 0}; }
+
+  template <class Tile>
+  WEFT_INLINE state lift_tile(const Tile& tile) const {
+    using real = real_t<term_type>;
+    const auto base = convert<term_type>(tile.first());
+    const auto shifted = [base](T term) { return convert<term_type>(term) - base; };
+    const auto count = static_cast<real>(tile.size());
+    const term_type offset = tile.fold(term_type{}, shifted, ops::add{}) / count;
+    const real squares =
+        tile.fold(real{}, [=](T term) { return ops::abs2{}(shifted(term) - offset); }, ops::add{});
+    return {count, convert<wide>(base), convert<wide>(offset), squares};
+  }
+
+  WEFT_INLINE state combine(state a, state b) const {
+    const double count = a.count + b.count;
+    const double share = b.count / (count > 0 ? count : 1);
+    const wide base = a.count > 0 ? a.base : b.base;
+    const wide gap = ((b.count > 0 ? b.base : base) - base) + (b.offset - a.offset);
+    // The weight goes in first: it is 0 beside the identity, where the square of the gap may overflow.
+    const double between = ops::real{}(gap * (a.count * share) * ops::conj{}(gap));
+    return {count, base, a.offset + gap * share, a.squares + b.squares + between};
+  }
+
+  WEFT_INLINE auto finish(state total, index_t /*count*/) const {
+    const double variance = total.squares / (total.count > ddof ? total.count - ddof : 0);
+    return convert<real_t<floating_t<T>>>(Root ? ::sqrt(variance) : variance);
+  }
+};
+
+/// The state stands for `log(sum) + shift`.
+template <class T>
+struct logsumexp_of {
+  using real = real_t<real_compute_t<T>>;
+  struct state {
+    double shift, sum;
+  };
+  static_assert(!is_complex<T>, "weft: logsumexp takes real elements");
+
+  WEFT_INLINE state identity() const { return {-HUGE_VAL, 0}; }
+
+  template <class Tile>
+  WEFT_INLINE state lift_tile(const Tile& tile) const {
+    // A NaN may or may not become the shift. Either way it spoils the sum.
+    const real shift = tile.fold(static_cast<real>(-HUGE_VAL), ops::cast<real>{},
+                                 [](real a, real b) { return a > b ? a : b; });
+    const real sum = tile.fold(
+        real{}, [shift](T term) { return bounded_exp(gap(convert<real>(term), shift)); }, ops::add{});
+    return {shift, sum};
+  }
+
+  // The running sum is rescaled only when the shift rises by more than 1. On slowly rising terms, a
+  // rescaling at every tile would pile up its rounding errors.
+  WEFT_INLINE state combine(state a, state b) const {
+    const double rise = gap(b.shift, a.shift);
+    const bool moves = rise > 1;
+    const double factor = bounded_exp(static_cast<real>(moves ? -rise : rise));
+    return {moves ? b.shift : a.shift, (moves ? b.sum : a.sum) + (moves ? a.sum : b.sum) * factor};
+  }
+
+  WEFT_INLINE auto finish(state total, index_t /*count*/) const {
+    return convert<real_t<floating_t<T>>>(total.shift + ops::log{}(static_cast<real>(total.sum)));
+  }
+
+  /// Equal infinities are 0 apart.
+  template <class Real>
+  WEFT_INLINE static Real gap(Real x, Real shift) {
+    return x == shift ? Real{0} : x - shift;
+  }
+};
+
+}  // namespace detail
+
+namespace reducers {
+
+#define WEFT_REDUCER(reducer, ...)                \
+  struct reducer {                                \
+    static constexpr const char* name = #reducer; \
+    template <class T>                            \
+    detail::__VA_ARGS__ bind() const {            \
+      return {};                                  \
+    }                                             \
+  }
+
+WEFT_REDUCER(sum, sum_of<T>);
+WEFT_REDUCER(prod, prod_of<T>);
+WEFT_REDUCER(min, extreme_of<T, false>);
+WEFT_REDUCER(max, extreme_of<T, true>);
+WEFT_REDUCER(argmin, position_of_extreme<T, false>);
+WEFT_REDUCER(argmax, position_of_extreme<T, true>);
+WEFT_REDUCER(mean, mean_of<T>);
+WEFT_REDUCER(l2_norm, l2_norm_of<T>);
+WEFT_REDUCER(logsumexp, logsumexp_of<T>);
+WEFT_REDUCER(any_of, truth_of<T, false>);
+WEFT_REDUCER(all_of, truth_of<T, true>);
+WEFT_REDUCER(count_nonzero, count_nonzero_of<T>);
+
+#undef WEFT_REDUCER
+
+/// Divides by the number of terms less `ddof`.
+struct var {
+  static constexpr const char* name = "var";
+  double ddof = 0;
+
+  template <class T>
+  detail::variance_of<T, false> bind() const {
+    return {ddof};
+  }
+};
+
+struct stddev {
+  static constexpr const char* name = "stddev";
+  double ddof = 0;
+
+  template <class T>
+  detail::variance_of<T, true> bind() const {
+    return {ddof};
+  }
+};
+
+}  // namespace reducers
+}  // namespace weft

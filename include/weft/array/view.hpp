@@ -1,0 +1,111 @@
+#pragma once
+
+#include <weft/array/assign.hpp>
+
+namespace weft {
+
+/// Elements with any strides, and a share in the memory that holds them. Copies alias, assignment writes
+/// through, and `const` on the view does not reach the elements.
+template <class T, int N, class S>
+class basic_view {
+ public:
+  using element_type = T;
+  using value_type = std::remove_const_t<T>;
+  using space_type = S;
+  static constexpr int rank = N;
+
+  basic_view() = default;
+  basic_view(const basic_view&) = default;
+  basic_view(basic_view&&) noexcept = default;
+  ~basic_view() = default;
+
+  basic_view(detail::storage owner, const basic_span<T, N, S>& elements)
+      : owner_(static_cast<detail::storage&&>(owner)), elements_(elements) {}
+
+  /// A view of an array, or of a view whose elements are less const.
+  template <strided E>
+    requires(detail::kind_of<E> != detail::operand_kind::span &&
+             !std::is_same_v<std::remove_cvref_t<E>, basic_view> &&
+             std::is_convertible_v<decltype(std::declval<E&>().span()), basic_span<T, N, S>>)
+  basic_view(E&& other) : owner_(detail::access::owner(other)), elements_(other.span()) {}
+
+  /// Writes through, broadcasting the right side.
+  template <class Source>
+    requires(!std::is_same_v<Source, basic_view>)
+  const basic_view& operator=(const Source& source) const {
+    detail::assign(elements_, source);
+    return *this;
+  }
+
+  void operator=(const basic_view& source) const&& { detail::assign(elements_, source); }
+
+  void operator=(const basic_view& /*source*/) const& {
+    static_assert(
+        detail::never<T>,
+        "weft: v = w on two views is ambiguous; write v.view() = w to copy the elements, or v.rebind(w)");
+  }
+
+  /// Makes this a view of what `other` views.
+  void rebind(basic_view other) noexcept { swap(*this, other); }
+
+  friend void swap(basic_view& a, basic_view& b) noexcept {
+    std::swap(a.owner_, b.owner_);
+    std::swap(a.elements_, b.elements_);
+  }
+
+  T* data() const { return elements_.data(); }
+  const shape_t<N>& shape() const { return elements_.shape(); }
+  index_t shape(index_t axis) const { return elements_.shape(axis); }
+  const shape_t<N>& strides() const { return elements_.strides(); }
+  index_t size() const { return elements_.size(); }
+
+  basic_span<T, N, S> span() const { return elements_; }
+  template <class U>
+    requires detail::same_or_less_const<T, U>
+  operator basic_span<U, N, S>() const {
+    return elements_;
+  }
+
+  template <class... Argument>
+  auto view(const Argument&... arguments) const {
+    return remapped<detail::subscripted_rank<N, Argument...>()>(
+        detail::map_of_subscripts(shape(), arguments...));
+  }
+
+  template <class To>
+  array<value_type, N, To> to() const {
+    return detail::copy_to<To>(elements_);
+  }
+
+  template <std::integral... Index>
+  T& operator()(Index... index) const {
+    detail::require_host_access<S>();
+    return elements_(index...);
+  }
+
+  T& operator[](const shape_t<N>& index) const {
+    detail::require_host_access<S>();
+    return elements_[index];
+  }
+
+  template <class Never = void>
+  explicit operator bool() const {
+    return detail::has_no_truth_value<Never>();
+  }
+
+  detail::strided_iterator<T, N> begin() const { return elements_.begin(); }
+  detail::strided_iterator<T, N> end() const { return elements_.end(); }
+
+  template <int M>
+  basic_view<T, M, S> remapped(const detail::index_map& map) const {
+    return {owner_, elements_.template remapped<M>(map)};
+  }
+
+ private:
+  friend struct detail::access;
+
+  detail::storage owner_;
+  basic_span<T, N, S> elements_;
+};
+
+}  // namespace weft

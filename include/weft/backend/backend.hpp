@@ -1,0 +1,28 @@
+// Gives each space its back end.
+#pragma once
+
+#include <weft/backend/cpu/backend.hpp>
+#include <weft/core/space.hpp>
+
+#if WEFT_BACKEND_CUDA
+#include <weft/backend/cuda/launcher.hpp>
+#include <weft/backend/gpu/backend.hpp>
+#endif
+
+namespace weft::detail {
+
+template <>
+struct backend_of<host> : cpu_backend<memory_kind::host> {};
+
+#if WEFT_BACKEND_CUDA
+// Copies and fills are compiled once, in the library.
+extern template struct gpu_words<cuda_launcher>;
+
+template <>
+struct backend_of<device> : gpu_backend<cuda_launcher> {};
+#else
+template <>
+struct backend_of<device> : cpu_backend<memory_kind::device> {};
+#endif
+
+}  // namespace weft::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <weft/backend/cpu/elementwise.hpp>
+#include <weft/backend/cpu/launch.hpp>
+#include <weft/backend/cpu/reduce.hpp>
+#include <weft/backend/engine.hpp>
+
+namespace weft::detail {
+
+template <memory_kind Memory>
+struct cpu_backend {
+  static constexpr engine description() { return {Memory, false, cpu_copy_words, cpu_fill_words}; }
+
+  template <class Out, class Node>
+  static void assign(const void* node, statement& work) {
+    cpu_assign({cpu_loop<Out, Node>, node}, work);
+  }
+
+  template <class Out, class Node, class Reducer>
+  static void reduce(const void* packed, reduction& work) {
+    const auto& job = *static_cast<const reduction_job<Node, Reducer>*>(packed);
+    cpu_function terms{nullptr, &job.node};
+    if constexpr (!is_plain_leaf<Node>) terms.loop = cpu_loop<typename Node::value_type, Node>;
+    cpu_reduce(terms, cpu_reducer_loops<Reducer, Out>::describe(job.reducer), work);
+  }
+
+  template <int N, class Body>
+  static void launch(const char* /*name*/, const shape_t<N>& extents, const Body& body) {
+    const cpu_launch<N, Body> job{extents, body};
+    parallel_ranges_timed(product(extents), cpu_launch<N, Body>::run, &job);
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,75 @@
+// All that is compiled for a statement on the CPU: one loop with unit strides. Threads, tiles and
+// staging are in the library.
+#pragma once
+
+#include <weft/core/element.hpp>
+#include <weft/plan/function.hpp>
+#include <weft/plan/statement.hpp>
+
+namespace weft::detail {
+
+/// Rows of each operand, the output first. A counter's values have been written out.
+struct cpu_block {
+  index_t columns, rows;
+  std::byte* const* data;
+  const index_t* row_bytes;
+};
+
+/// A null loop copies the only leaf.
+struct cpu_function {
+  void (*loop)(const void* node, const cpu_block& block);
+  const void* node;
+};
+
+void cpu_assign(const cpu_function& function, statement& work);
+void cpu_copy_words(statement& work);
+void cpu_fill_words(const void* word, statement& work);
+
+template <int Leaves>
+struct row_pointers {
+  const std::byte* data[Leaves > 0 ? static_cast<unsigned>(Leaves) : 1U];
+};
+
+template <int Leaves>
+struct row_reader {
+  const row_pointers<Leaves>& row;
+  index_t column;
+
+  template <int Which, class Leaf>
+  WEFT_INLINE leaf_value<Leaf> get() const {
+    return load_element(reinterpret_cast<const leaf_value<Leaf>*>(row.data[Which]) + column);
+  }
+};
+
+// A function of its own, because `omp simd` turns the objects named in its body into arrays.
+template <class Out, class Node, int Leaves>
+WEFT_INLINE void compute_element(Out* out, const Node& node, const row_pointers<Leaves>& row,
+                                 index_t column) {
+  const Out value = convert<Out>(node.template at<0>(row_reader<Leaves>{row, column}));
+  if constexpr (is_complex<Out>) {
+    // g++ does not vectorise the store of a whole struct.
+    reinterpret_cast<real_t<Out>*>(out)[2 * column] = value.real();
+    reinterpret_cast<real_t<Out>*>(out)[2 * column + 1] = value.imag();
+  } else {
+    out[column] = value;
+  }
+}
+
+template <class Out, class Node>
+void cpu_loop(const void* function, const cpu_block& block) {
+  constexpr int leaves = Node::leaves::size;
+  const Node node = *static_cast<const Node*>(function);
+  const index_t columns = block.columns;
+  for (index_t row = 0; row < block.rows; ++row) {
+    row_pointers<leaves> pointers{};
+    WEFT_UNROLL
+    for (int leaf = 0; leaf < leaves; ++leaf) {
+      pointers.data[leaf] = block.data[leaf + 1] + row * block.row_bytes[leaf + 1];
+    }
+    Out* const out = reinterpret_cast<Out*>(block.data[0] + row * block.row_bytes[0]);
+    WEFT_SIMD
+    for (index_t column = 0; column < columns; ++column) compute_element(out, node, pointers, column);
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,152 @@
+// The loops that are compiled for a reducer on the CPU. They take terms that lie in rows with unit
+// stride, so every expression with the same element type shares them.
+#pragma once
+
+#include <weft/backend/cpu/elementwise.hpp>
+#include <weft/backend/cpu/tiles.hpp>
+#include <weft/plan/cpu_plan.hpp>
+
+namespace weft::detail {
+
+struct term_block {
+  const void* data;
+  index_t columns, rows;
+  index_t pitch;  ///< In elements.
+  index_t position, column_step, row_step;
+};
+
+struct cpu_reducer {
+  const void* reducer;
+  index_t term_size, state_size;
+  void (*start)(const void* reducer, void* states, index_t count);
+  /// Adds row r to state `r * state_step`.
+  void (*along)(const void* reducer, void* states, index_t state_step, const term_block& terms);
+  /// Adds column c to state c.
+  void (*across)(const void* reducer, void* states, const term_block& terms);
+  void (*merge)(const void* reducer, void* states, const void* others, index_t count);
+  /// Each output has `fold` neighbouring states.
+  void (*finish)(const void* reducer, void* states, index_t fold, index_t terms, void* out, index_t stride,
+                 index_t count);
+  /// Reduces each dense row, or each column, straight to the output. May be null.
+  void (*few)(const void* reducer, bool rows, const term_block& terms, void* out);
+};
+
+void cpu_reduce(const cpu_function& terms, const cpu_reducer& reducer, reduction& work);
+
+template <class Reducer, class Out>
+struct cpu_reducer_loops {
+  using term = typename Reducer::term_type;
+  using state = typename Reducer::state_type;
+
+  static cpu_reducer describe(const Reducer& reducer) {
+    cpu_reducer loops{&reducer, sizeof(term), sizeof(state), start, along, across, merge, finish, nullptr};
+    // With a large state, the arithmetic outweighs what these loops save.
+    if constexpr (sizeof(state) <= sizeof(double)) loops.few = few;
+    return loops;
+  }
+
+ private:
+  static Reducer unpack(const void* reducer) { return *static_cast<const Reducer*>(reducer); }
+
+  static void start(const void* reducer, void* states, index_t count) {
+    const state identity = unpack(reducer).identity();
+    WEFT_SIMD
+    for (index_t place = 0; place < count; ++place) static_cast<state*>(states)[place] = identity;
+  }
+
+  [[gnu::flatten]] static void along(const void* packed, void* states, index_t state_step,
+                                     const term_block& block) {
+    const Reducer reducer = unpack(packed);
+    for (index_t row = 0; row < block.rows; ++row) {
+      state& target = static_cast<state*>(states)[row * state_step];
+      for (index_t column = 0; column < block.columns; column += longest_run) {
+        const index_t left = block.columns - column;
+        const run_tile<term> run{static_cast<const term*>(block.data) + row * block.pitch + column,
+                                 static_cast<int>(left < longest_run ? left : longest_run),
+                                 block.position + row * block.row_step + column * block.column_step,
+                                 block.column_step};
+        target = reducer.combine(target, reducer.lift_tile(run));
+      }
+    }
+  }
+
+  template <int Rows>
+  WEFT_INLINE static void add_column(const Reducer& reducer, state* states, const term_block& block,
+                                     index_t column) {
+    const column_tile<term, Rows> tile{static_cast<const term*>(block.data) + column, block.pitch,
+                                       block.position + column * block.column_step, block.row_step};
+    states[column] = reducer.combine(states[column], reducer.lift_tile(tile));
+  }
+
+  template <int Rows>
+  static void add_rows(const Reducer& reducer, state* states, term_block& block) {
+    for (; block.rows >= Rows; block.rows -= Rows) {
+      WEFT_SIMD
+      for (index_t column = 0; column < block.columns; ++column)
+        add_column<Rows>(reducer, states, block, column);
+      block.data = static_cast<const term*>(block.data) + Rows * block.pitch;
+      block.position += Rows * block.row_step;
+    }
+  }
+
+  [[gnu::flatten]] static void across(const void* packed, void* states, const term_block& terms) {
+    const Reducer reducer = unpack(packed);
+    term_block block = terms;
+    add_rows<8>(reducer, static_cast<state*>(states), block);
+    add_rows<1>(reducer, static_cast<state*>(states), block);
+  }
+
+  [[gnu::flatten]] static void merge(const void* packed, void* into, const void* from, index_t count) {
+    const Reducer reducer = unpack(packed);
+    auto* const states = static_cast<state*>(into);
+    const auto* const others = static_cast<const state*>(from);
+    WEFT_INDEPENDENT
+    for (index_t place = 0; place < count; ++place)
+      states[place] = reducer.combine(states[place], others[place]);
+  }
+
+  static void finish(const void* packed, void* partial, index_t fold, index_t terms, void* out,
+                     index_t stride, index_t count) {
+    const Reducer reducer = unpack(packed);
+    auto* const states = static_cast<state*>(partial);
+    for (index_t place = 0; fold > 1 && place < count; ++place) {
+      state* const own = states + place * fold;
+      for (index_t width = fold; width > 1; width -= width / 2)
+        merge(packed, own, own + (width + 1) / 2, width / 2);
+      states[place] = *own;
+    }
+    WEFT_INDEPENDENT
+    for (index_t place = 0; place < count; ++place) {
+      static_cast<Out*>(out)[place * stride] = convert<Out>(reducer.finish(states[place], terms));
+    }
+  }
+
+  template <int Count>
+  WEFT_INLINE static void reduce_one(const Reducer& reducer, const term* terms, index_t stride, Out* out) {
+    *out =
+        convert<Out>(reducer.finish(reducer.lift_tile(column_tile<term, Count>{terms, stride, 0, 1}), Count));
+  }
+
+  template <int Count>
+  static void few_of(const Reducer& reducer, bool rows, const term_block block, Out* out) {
+    const auto* const terms = static_cast<const term*>(block.data);
+    if (rows && block.columns == Count) {
+      WEFT_SIMD
+      for (index_t row = 0; row < block.rows; ++row)
+        reduce_one<Count>(reducer, terms + row * Count, 1, out + row);
+    } else if (!rows && block.rows == Count) {
+      WEFT_SIMD
+      for (index_t column = 0; column < block.columns; ++column) {
+        reduce_one<Count>(reducer, terms + column, block.pitch, out + column);
+      }
+    } else if constexpr (Count < few_terms) {
+      few_of<Count + 1>(reducer, rows, block, out);
+    }
+  }
+
+  [[gnu::flatten]] static void few(const void* packed, bool rows, const term_block& block, void* out) {
+    few_of<2>(unpack(packed), rows, block, static_cast<Out*>(out));
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,36 @@
+// What the layers above ask of a back end. `backend_of<Space>` has:
+//   description()                          the engine below
+//   assign<Out, Node>(node, statement)     runs an element-wise statement
+//   reduce<Out, Node, Reducer>(job, reduction)
+//   launch(name, shape, body)
+#pragma once
+
+#include <weft/backend/storage.hpp>
+#include <weft/plan/statement.hpp>
+
+namespace weft::detail {
+
+struct engine {
+  memory_kind memory;
+  /// Work is queued, and elements whose size is a power of two must be aligned to it.
+  bool is_gpu;
+  /// For elements that are aligned words of 1, 2, 4, 8 or 16 bytes.
+  void (*copy_words)(statement& work);
+  void (*fill_words)(const void* word, statement& work);
+};
+
+inline constexpr int widest_word = 16;
+
+constexpr bool is_word_size(std::size_t bytes) { return bytes <= widest_word && (bytes & (bytes - 1)) == 0; }
+
+/// A reducer with the function that gives its terms.
+template <class Node, class Reducer>
+struct reduction_job {
+  Node node;
+  Reducer reducer;
+};
+
+template <class Space>
+struct backend_of;
+
+}  // namespace weft::detail

@@ -1,0 +1,50 @@
+// A back end for any launcher; see arguments.hpp.
+#pragma once
+
+#include <weft/backend/gpu/elementwise.hpp>
+#include <weft/backend/gpu/launch.hpp>
+#include <weft/backend/gpu/reduce.hpp>
+
+namespace weft::detail {
+
+template <class Launcher, class Out, class Node>
+void gpu_assign(const void* node, statement& work) {
+  simplify(work);
+  for_each_piece(work, planner_thresholds().piece_limit, true, assign_piece<Launcher, Out, Node>, node);
+}
+
+/// Copies and fills need only the size of an element. words.hpp defines them.
+template <class Launcher>
+struct gpu_words {
+  static void copy(statement& work);
+  static void fill(const void* value, statement& work);
+};
+
+template <class Launcher>
+struct gpu_backend {
+  static constexpr engine description() {
+    return {Launcher::memory, true, gpu_words<Launcher>::copy, gpu_words<Launcher>::fill};
+  }
+
+  template <class Out, class Node>
+  static void assign(const void* node, statement& work) {
+    gpu_assign<Launcher, Out, Node>(node, work);
+  }
+
+  template <class Out, class Node, class Reducer>
+  static void reduce(const void* job, reduction& work) {
+    simplify(work);
+    const std::pair<const reduction_job<Node, Reducer>&, const reduction&> context(
+        *static_cast<const reduction_job<Node, Reducer>*>(job), work);
+    for_each_piece(work, planner_thresholds().piece_limit, false, reduce_piece<Launcher, Out, Node, Reducer>,
+                   &context);
+  }
+
+  template <int N, class Body>
+  static void launch(const char* name, const shape_t<N>& extents, const Body& body) {
+    const std::pair<const char*, const Body&> context(name, body);
+    for_each_box(extents, launch_one_box<Launcher, N, Body>, &context);
+  }
+};
+
+}  // namespace weft::detail

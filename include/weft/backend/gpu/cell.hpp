@@ -1,0 +1,215 @@
+// Finds a cell (see plan/gpu_plan.hpp) and evaluates a function on it. All GPU kernels share this.
+#pragma once
+
+#include <weft/backend/gpu/pack.hpp>
+#include <weft/plan/function.hpp>
+#include <weft/plan/gpu_plan.hpp>
+
+namespace weft::detail {
+
+template <class Offset, int Count>
+struct cursor {
+  Offset offsets[static_cast<unsigned>(Count)] = {};
+  std::uint32_t mask = ~0U;
+
+  WEFT_INLINE void advance(const walk& over, const divider* axes, const gpu_operand<Offset>* operands,
+                           std::uint32_t cell) {
+    std::uint32_t on_lane_axis = 0;
+    std::uint32_t on_step_axis = 0;
+    WEFT_NO_UNROLL
+    for (int axis = over.first; axis < over.last; ++axis) {
+      const std::uint32_t outer = axes[axis].quotient(cell);
+      const std::uint32_t index = cell - outer * axes[axis].divisor;
+      cell = outer;
+      WEFT_UNROLL
+      for (int which = 0; which < Count; ++which) {
+        offsets[which] += static_cast<Offset>(index) * operands[which].strides[axis];
+      }
+      if (axis == over.lanes.axis) on_lane_axis = index;
+      if (axis == over.steps.axis) on_step_axis = index;
+    }
+    mask &= over.lanes.mask(on_lane_axis) & over.steps.mask(on_step_axis);
+  }
+};
+
+template <int Steps, int Lanes>
+struct cell_mask {
+  static constexpr std::uint32_t all = ~0U >> (32 - Steps * Lanes);
+
+  std::uint32_t bits;
+
+  WEFT_INLINE bool has(int step, int lane = 0) const { return (bits >> (step * Lanes + lane) & 1U) != 0; }
+
+  /// Whether each step has all of its lanes or none.
+  WEFT_INLINE bool whole_steps() const {
+    constexpr std::uint32_t one_step = ~0U >> (32 - Lanes);
+    return (bits & all / one_step) * one_step == (bits & all);
+  }
+};
+
+template <class T, int Steps, int Lanes>
+struct cell_values {
+  T at[static_cast<unsigned>(Steps)][static_cast<unsigned>(Lanes)];
+};
+
+/// Reads leaves from device memory. Leaf i is operand i + 1.
+template <class Offset>
+struct memory_source {
+  const gpu_operand<Offset>* operands;
+  const Offset* offsets;
+
+  template <int Which>
+  WEFT_INLINE bool packed() const {
+    return operands[Which + 1].packed;
+  }
+
+  template <int Which>
+  WEFT_INLINE Offset offset(int step, int lane) const {
+    return offsets[Which + 1] + step * operands[Which + 1].step + lane * operands[Which + 1].lane;
+  }
+
+  template <int Which, class Leaf>
+  WEFT_INLINE const Leaf* address(int step, int lane = 0) const {
+    return reinterpret_cast<const Leaf*>(operands[Which + 1].data) + offset<Which>(step, lane);
+  }
+
+  template <int Which, class Leaf>
+  WEFT_INLINE leaf_value<Leaf> read(int step, int lane) const {
+    if constexpr (std::is_same_v<Leaf, counter>) {
+      return reinterpret_cast<index_t>(operands[Which + 1].data) + offset<Which>(step, lane);
+    } else {
+      return load_aligned(address<Which, Leaf>(step, lane));
+    }
+  }
+};
+
+/// What the leaves of a function ask of registers.
+template <class Leaves>
+struct leaf_sizes;
+
+template <class... Leaf>
+struct leaf_sizes<type_list<Leaf...>> {
+  /// A counter takes no registers before it is used.
+  template <class T>
+  static constexpr int held = std::is_same_v<T, counter> ? 0 : static_cast<int>(sizeof(T));
+
+  static constexpr int total = (0 + ... + held<Leaf>);
+  static constexpr int widest = [] {
+    int most = 1;
+    ((most = held<Leaf> > most ? held<Leaf> : most), ...);
+    return most;
+  }();
+  static constexpr bool words = (true && ... && is_word_size(sizeof(Leaf)));
+};
+
+/// The most bytes of leaves that an item loads before it computes. Larger functions load as they go.
+inline constexpr int preload_bytes = 256;
+
+/// One leaf's part of a cell, loaded ahead.
+template <int Which, class Leaf, int Steps, int Lanes>
+struct loaded_leaf {
+  pack<Leaf, Lanes> steps[static_cast<unsigned>(Steps)] = {};
+
+  template <class Source>
+  WEFT_INLINE void load(const Source& source, cell_mask<Steps, Lanes> mask) {
+    if constexpr (Lanes > 1) {
+      if (source.template packed<Which>() && mask.whole_steps()) {
+        WEFT_UNROLL
+        for (int step = 0; step < Steps; ++step) {
+          if (mask.has(step)) steps[step].load(source.template address<Which, Leaf>(step));
+        }
+        return;
+      }
+    }
+    WEFT_UNROLL
+    for (int step = 0; step < Steps; ++step) {
+      WEFT_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane) {
+        if (mask.has(step, lane)) steps[step].set(lane, source.template read<Which, Leaf>(step, lane));
+      }
+    }
+  }
+
+  template <class Source>
+  WEFT_INLINE Leaf get(const Source& /*source*/, int step, int lane) const {
+    return steps[step].get(lane);
+  }
+};
+
+/// One leaf, read when it is used.
+template <int Which, class Leaf>
+struct lazy_leaf {
+  template <class Source, class Mask>
+  WEFT_INLINE void load(const Source& /*source*/, Mask /*mask*/) {}
+
+  template <class Source>
+  WEFT_INLINE leaf_value<Leaf> get(const Source& source, int step, int lane) const {
+    return source.template read<Which, Leaf>(step, lane);
+  }
+};
+
+template <int Steps, int Lanes, class Leaves, class Positions = std::make_integer_sequence<int, Leaves::size>>
+struct cell_leaves;
+
+template <int Which, class Leaf, int Steps, int Lanes, class Leaves>
+using cell_leaf = std::conditional_t<!std::is_same_v<Leaf, counter> && is_word_size(sizeof(Leaf)) &&
+                                         leaf_sizes<Leaves>::total * Steps * Lanes <= preload_bytes,
+                                     loaded_leaf<Which, Leaf, Steps, Lanes>, lazy_leaf<Which, Leaf>>;
+
+template <int Steps, int Lanes, class... Leaf, int... Which>
+struct cell_leaves<Steps, Lanes, type_list<Leaf...>, std::integer_sequence<int, Which...>>
+    : cell_leaf<Which, Leaf, Steps, Lanes, type_list<Leaf...>>... {
+  template <int One, class OneLeaf>
+  using part = cell_leaf<One, OneLeaf, Steps, Lanes, type_list<Leaf...>>;
+
+  template <class Source>
+  WEFT_INLINE void load([[maybe_unused]] const Source& source,
+                        [[maybe_unused]] cell_mask<Steps, Lanes> mask) {
+    (static_cast<part<Which, Leaf>&>(*this).load(source, mask), ...);
+  }
+};
+
+template <class Leaves, class Source>
+struct cell_reader {
+  const Leaves& leaves;
+  const Source& source;
+  int step, lane;
+
+  template <int Which, class Leaf>
+  WEFT_INLINE leaf_value<Leaf> get() const {
+    return static_cast<const typename Leaves::template part<Which, Leaf>&>(leaves).get(source, step, lane);
+  }
+};
+
+/// All loads are issued before the first value is needed. Elements outside the mask are zero.
+template <class Node, class Source, int Steps, int Lanes>
+WEFT_INLINE cell_values<typename Node::value_type, Steps, Lanes> evaluate(const Node& node,
+                                                                          const Source& source,
+                                                                          cell_mask<Steps, Lanes> mask) {
+  using leaves_type = cell_leaves<Steps, Lanes, typename Node::leaves>;
+  // Any other function could fault on the zeros outside the mask.
+  constexpr bool only_moves = is_plain_leaf<Node> && is_word_size(sizeof(typename Node::value_type)) &&
+                              sizeof(typename Node::value_type) * Steps * Lanes <= preload_bytes;
+  leaves_type leaves;
+  leaves.load(source, mask);
+  cell_values<typename Node::value_type, Steps, Lanes> values{};
+  WEFT_UNROLL
+  for (int step = 0; step < Steps; ++step) {
+    WEFT_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) {
+      if (only_moves || mask.has(step, lane)) {
+        values.at[step][lane] =
+            node.template at<0>(cell_reader<leaves_type, Source>{leaves, source, step, lane});
+      }
+    }
+  }
+  return values;
+}
+
+/// The largest power of two from `least` to `most` whose product with `each` is within `budget`.
+constexpr int fitting(int budget, int each, int least, int most) {
+  while (most > least && most * each > budget) most /= 2;
+  return most;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,243 @@
+// The three kernels of an element-wise statement: packed, strided and tiled.
+#pragma once
+
+#include <weft/backend/gpu/arguments.hpp>
+#include <weft/backend/gpu/cell.hpp>
+#include <weft/core/element.hpp>
+
+namespace weft::detail {
+
+template <class Node>
+struct assignment_arguments {
+  static constexpr int count = Node::leaves::size + 1;
+
+  Node node;
+  gpu_assignment_plan plan;
+  gpu_operand<std::int32_t> operands[static_cast<unsigned>(count)];
+};
+
+/// With one lane this is the strided kernel; with more, the output and most leaves move in packs.
+template <class Out, class Node, int Steps, int Lanes>
+struct assign_cells {
+  assignment_arguments<Node> in;
+
+  template <class Group>
+  WEFT_INLINE void operator()(const Group& group) const {
+    group.each_item([&](int item) {
+      const std::uint32_t cell = group.id() * group_items + static_cast<std::uint32_t>(item);
+      if (cell < in.plan.cells.count) assign(cell);
+    });
+  }
+
+  WEFT_INLINE void assign(std::uint32_t cell) const {
+    cursor<std::int32_t, assignment_arguments<Node>::count> here;
+    here.advance(in.plan.cells, in.plan.axes, in.operands, cell);
+    const cell_mask<Steps, Lanes> mask{here.mask};
+    const auto values = evaluate(in.node, memory_source<std::int32_t>{in.operands, here.offsets}, mask);
+    const auto target = [&](int step) {
+      return reinterpret_cast<Out*>(in.operands[0].data) + (here.offsets[0] + step * in.operands[0].step);
+    };
+    if constexpr (Lanes > 1) {
+      if (mask.whole_steps()) {
+        WEFT_UNROLL
+        for (int step = 0; step < Steps; ++step) {
+          pack<Out, Lanes> results{};
+          WEFT_UNROLL
+          for (int lane = 0; lane < Lanes; ++lane) results.set(lane, convert<Out>(values.at[step][lane]));
+          if (mask.has(step)) results.store(target(step));
+        }
+        return;
+      }
+    }
+    WEFT_UNROLL
+    for (int step = 0; step < Steps; ++step) {
+      WEFT_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane) {
+        if (mask.has(step, lane)) store_aligned(target(step) + lane, convert<Out>(values.at[step][lane]));
+      }
+    }
+  }
+};
+
+/// A group's tile. Local memory begins with a table of offsets for each operand: those along the
+/// written side, which include the tile's own, and then those along the read side.
+template <int Steps>
+struct tile_view {
+  const gpu_tile_plan& tiles;
+  const gpu_operand<std::int32_t>* operands;
+  std::byte* local;
+
+  WEFT_INLINE int written() const { return 1 << tiles.written_bits; }
+  WEFT_INLINE int entries() const { return written() + (1 << tiles.read_bits); }
+  WEFT_INLINE std::int32_t* table(int which) const {
+    return reinterpret_cast<std::int32_t*>(local) + which * entries();
+  }
+
+  /// The offset of entry `first + step`. Four entries are one load, which the steps then share.
+  WEFT_INLINE std::int32_t entry(int which, int first, int step) const {
+    pack<std::int32_t, 4> four;
+    four.load(table(which) + first + step / 4 * 4);
+    return four.get(step % 4);
+  }
+
+  template <class Leaf>
+  WEFT_INLINE Leaf* tile(int which, int on_written, int on_read) const {
+    return reinterpret_cast<Leaf*>(local + operands[which].tile) + (on_written * tiles.pitch + on_read);
+  }
+};
+
+/// Reads the leaves of an item that writes `Steps` elements, which are neighbours on the read side.
+template <int Steps>
+struct tile_source {
+  const tile_view<Steps>& view;
+  int on_written, on_read;
+
+  WEFT_INLINE std::int32_t offset(int which, int step) const {
+    return view.table(which)[on_written] + view.entry(which, view.written() + on_read, step);
+  }
+
+  template <int Which, class Leaf>
+  WEFT_INLINE leaf_value<Leaf> read(int step, int /*lane*/) const {
+    const gpu_operand<std::int32_t>& leaf = view.operands[Which + 1];
+    if constexpr (std::is_same_v<Leaf, counter>) {
+      return reinterpret_cast<index_t>(leaf.data) + offset(Which + 1, step);
+    } else {
+      if (leaf.tile >= 0)
+        return load_aligned(view.template tile<const Leaf>(Which + 1, on_written, on_read + step));
+      return load_aligned(reinterpret_cast<const Leaf*>(leaf.data) + offset(Which + 1, step));
+    }
+  }
+};
+
+template <class Out, class Node, int Steps>
+struct assign_tiles {
+  static constexpr int count = assignment_arguments<Node>::count;
+
+  assignment_arguments<Node> in;
+  gpu_tile_plan tiles;
+
+  template <class Group>
+  WEFT_INLINE void operator()(const Group& group) const {
+    const tile_view<Steps> view{tiles, in.operands, group.local_memory()};
+    const std::uint32_t row = tiles.written_tiles.quotient(group.id());
+    const std::uint32_t outer = tiles.read_tiles.quotient(row);
+    const std::uint32_t first_written = (group.id() - row * tiles.written_tiles.divisor)
+                                        << tiles.written_bits;
+    const std::uint32_t first_read = (row - outer * tiles.read_tiles.divisor) << tiles.read_bits;
+    const auto written_left = static_cast<int>(tiles.written.count - first_written);
+    const auto read_left = static_cast<int>(tiles.read.count - first_read);
+
+    group.each_item([&](int item) {
+      for (int entry = item; entry < view.entries(); entry += group_items) {
+        cursor<std::int32_t, count> here;
+        if (entry < view.written()) {
+          here.advance(in.plan.cells, in.plan.axes, in.operands, outer);
+          here.advance(tiles.written, in.plan.axes, in.operands,
+                       first_written + static_cast<std::uint32_t>(entry));
+        } else {
+          here.advance(tiles.read, in.plan.axes, in.operands,
+                       first_read + static_cast<std::uint32_t>(entry - view.written()));
+        }
+        WEFT_UNROLL
+        for (int which = 0; which < count; ++which) view.table(which)[entry] = here.offsets[which];
+      }
+    });
+    group.barrier();
+    group.each_item([&](int item) {
+      const int on_read = item & ((1 << tiles.read_bits) - 1);
+      const int on_written = (item >> tiles.read_bits) * Steps;
+      if (on_read >= read_left) return;
+      fill_tiles(view, on_written, on_read, written_left - on_written, typename Node::leaves{},
+                 std::make_integer_sequence<int, count - 1>{});
+    });
+    group.barrier();
+    group.each_item([&](int item) {
+      const tile_source<Steps> source{view, item & (view.written() - 1),
+                                      (item >> tiles.written_bits) * Steps};
+      const int left = read_left - source.on_read;
+      if (source.on_written >= written_left || left <= 0) return;
+      const cell_mask<Steps, 1> mask{left >= Steps ? ~0U : (1U << left) - 1};
+      const auto values = evaluate(in.node, source, mask);
+      std::int32_t offsets[static_cast<unsigned>(Steps)];
+      WEFT_UNROLL
+      for (int step = 0; step < Steps; ++step) offsets[step] = source.offset(0, step);
+      WEFT_UNROLL
+      for (int step = 0; step < Steps; ++step) {
+        if (!mask.has(step)) continue;
+        store_aligned(reinterpret_cast<Out*>(in.operands[0].data) + offsets[step],
+                      convert<Out>(values.at[step][0]));
+      }
+    });
+  }
+
+  template <class... Leaf, int... Which>
+  WEFT_INLINE void fill_tiles(const tile_view<Steps>& view, int on_written, int on_read, int left,
+                              type_list<Leaf...> /*leaves*/,
+                              std::integer_sequence<int, Which...> /*numbers*/) const {
+    (fill_tile<Leaf>(view, Which + 1, on_written, on_read, left), ...);
+  }
+
+  template <class Leaf>
+  WEFT_INLINE void fill_tile(const tile_view<Steps>& view, int which, int on_written, int on_read,
+                             int left) const {
+    if (std::is_same_v<Leaf, counter> || !in.operands[which].loads_tile) return;
+    const Leaf* const data = reinterpret_cast<const Leaf*>(in.operands[which].data);
+    const std::int32_t across = view.table(which)[view.written() + on_read];
+    cell_values<Leaf, Steps, 1> values{};
+    WEFT_UNROLL
+    for (int step = 0; step < Steps; ++step) {
+      const std::int32_t offset = across + view.entry(which, on_written, step);
+      if (step < left) values.at[step][0] = load_aligned(data + offset);
+    }
+    WEFT_UNROLL
+    for (int step = 0; step < Steps; ++step) {
+      store_aligned(view.template tile<Leaf>(which, on_written + step, on_read), values.at[step][0]);
+    }
+  }
+};
+
+#ifndef X_STRIDED
+#define X_STRIDED 32
+#endif
+#ifndef X_TILE
+#define X_TILE 64
+#endif
+#ifndef X_PACKED
+#define X_PACKED 2
+#endif
+
+/// Cells hold enough bytes to keep the memory system busy, and few enough to stay in registers.
+template <class Out, class Node>
+constexpr gpu_assignment_traits assignment_traits() {
+  using sizes = leaf_sizes<typename Node::leaves>;
+  constexpr int out_size = sizeof(Out);
+  constexpr int widest = sizes::widest > out_size ? sizes::widest : out_size;
+  constexpr int lanes = sizes::words && is_word_size(sizeof(Out)) ? widest_word / widest : 1;
+  return {lanes * sizes::total <= preload_bytes ? lanes : 1,
+          fitting(preload_bytes / 2, lanes * sizes::total, 1, X_PACKED),
+          widest > widest_word
+              ? 1
+              : fitting(X_STRIDED, widest > sizes::total / 4 ? widest : sizes::total / 4, 4, 16),
+          fitting(X_TILE, widest > sizes::total / 2 ? widest : sizes::total / 2, 4, 32)};
+}
+
+template <class Launcher, class Out, class Node>
+void assign_piece(const void* node, statement& work) {
+  constexpr gpu_assignment_traits traits = assignment_traits<Out, Node>();
+  assignment_arguments<Node> in{*static_cast<const Node*>(node), {}, {}};
+  gpu_tile_plan tiles;
+  plan_gpu_assignment(work, traits, in.plan, tiles, in.operands);
+  const group_range range{in.plan.groups, in.plan.local_bytes};
+  if (in.plan.kind == strategy::strided) {
+    start_kernel<Launcher>(work.name, assign_cells<Out, Node, traits.strided_steps, 1>{in}, range);
+  } else if (in.plan.kind == strategy::packed) {
+    if constexpr (traits.lanes > 1) {
+      start_kernel<Launcher>(work.name, assign_cells<Out, Node, traits.packed_steps, traits.lanes>{in},
+                             range);
+    }
+  } else if constexpr (leaf_sizes<typename Node::leaves>::total > 0) {
+    start_kernel<Launcher>(work.name, assign_tiles<Out, Node, traits.tile_steps>{in, tiles}, range);
+  }
+}
+
+}  // namespace weft::detail

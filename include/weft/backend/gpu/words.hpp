@@ -1,0 +1,32 @@
+// Included by the one file that instantiates gpu_words for a launcher.
+#pragma once
+
+#include <weft/backend/gpu/backend.hpp>
+
+namespace weft::detail {
+
+template <class Launcher, std::size_t Bytes = 1>
+void assign_words(const void* value, statement& work) {
+  if (static_cast<std::size_t>(work.output().size) != Bytes) {
+    if constexpr (Bytes < widest_word) assign_words<Launcher, 2 * Bytes>(value, work);
+  } else if (value == nullptr) {
+    const leaf_node<word<Bytes>> node;
+    gpu_assign<Launcher, word<Bytes>, leaf_node<word<Bytes>>>(&node, work);
+  } else {
+    constant_node<word<Bytes>> node{};
+    __builtin_memcpy(&node.value, value, Bytes);
+    gpu_assign<Launcher, word<Bytes>, constant_node<word<Bytes>>>(&node, work);
+  }
+}
+
+template <class Launcher>
+void gpu_words<Launcher>::copy(statement& work) {
+  assign_words<Launcher>(nullptr, work);
+}
+
+template <class Launcher>
+void gpu_words<Launcher>::fill(const void* value, statement& work) {
+  assign_words<Launcher>(value, work);
+}
+
+}  // namespace weft::detail

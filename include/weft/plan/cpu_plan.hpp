@@ -1,0 +1,72 @@
+// The CPU works through a statement in tiles over axes 0 (columns) and 1 (rows). The planner moves
+// the axes that suit a tile to those places.
+#pragma once
+
+#include <weft/plan/statement.hpp>
+#include <weft/plan/strategy.hpp>
+
+namespace weft::detail {
+
+/// The room that one thread has for staged operands.
+inline constexpr index_t staging_bytes = index_t{320} << 10;
+
+/// The room that one thread has for the states of a reduction.
+inline constexpr index_t state_bytes = index_t{16} << 10;
+
+/// The most terms that a reducer is given at once. Float lanes stay accurate over this many.
+inline constexpr index_t longest_run = 1024;
+
+/// The most terms that the unrolled loops for very short reductions take.
+inline constexpr index_t few_terms = 4;
+
+inline index_t staged_size(const operand& leaf) {
+  return leaf.is_counter ? index_t{sizeof(index_t)} : leaf.size;
+}
+
+struct tiling {
+  index_t columns = 1;
+  index_t rows = 1;
+  bool flat = false;  ///< Rows are short, so a tile is laid out, and computed, as one row.
+
+  /// Whether the loop can use the operand where it lies.
+  bool reaches(const operand& leaf) const {
+    return !leaf.is_counter && (leaf.strides[0] == 1 || columns == 1) &&
+           (!flat || leaf.strides[1] == columns);
+  }
+};
+
+/// A measure of the work, for deciding how many threads it repays.
+index_t bytes_touched(const statement& work);
+
+struct cpu_assignment_plan {
+  tiling tile;
+  bool streams = false;  ///< The output is written past the cache.
+};
+
+cpu_assignment_plan plan_cpu_assignment(statement& work);
+
+struct cpu_reduction_plan {
+  enum class loop : std::uint8_t {
+    along,      ///< Columns are reduced.
+    across,     ///< Rows are reduced, and each column has a state.
+    few_along,  ///< As above, with so few terms that they go straight to the output.
+    few_across,
+  };
+
+  loop kind = loop::along;
+  tiling tile;
+  index_t fold = 1;    ///< Neighbouring columns whose states belong to one output.
+  index_t splits = 1;  ///< Parts of the reduced axes, each with partial results of its own.
+};
+
+struct cpu_reduction_traits {
+  index_t term_size;
+  index_t state_size;
+  bool computes_terms;  ///< The terms are an expression's values, not a leaf's.
+  bool has_few_loops;
+};
+
+/// The plan depends on shapes and strides alone, so results do not change with the thread count.
+cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_traits& traits);
+
+}  // namespace weft::detail

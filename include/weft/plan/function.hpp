@@ -1,0 +1,84 @@
+// The pure function that an expression lowers to. It knows the types of its leaves, but not where
+// they lie: `at<First>(reader)` asks the reader for leaves First, First + 1 and so on.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include <weft/core/config.hpp>
+
+namespace weft::detail {
+
+template <class... T>
+struct type_list {
+  static constexpr int size = sizeof...(T);
+};
+
+template <class... A, class... B>
+type_list<A..., B...> operator+(type_list<A...>, type_list<B...>);
+
+/// The type of a leaf that holds no memory and counts instead.
+struct counter {};
+
+template <class Leaf>
+using leaf_value = std::conditional_t<std::is_same_v<Leaf, counter>, index_t, Leaf>;
+
+template <class Leaf>
+struct leaf_node {
+  using value_type = leaf_value<Leaf>;
+  using leaves = type_list<Leaf>;
+
+  template <int First, class Reader>
+  WEFT_INLINE value_type at(const Reader& reader) const {
+    return reader.template get<First, Leaf>();
+  }
+};
+
+template <class T>
+struct constant_node {
+  using value_type = T;
+  using leaves = type_list<>;
+
+  T value;
+
+  template <int First, class Reader>
+  WEFT_INLINE T at(const Reader& /*reader*/) const {
+    return value;
+  }
+};
+
+template <std::size_t Position, class Node>
+struct child {
+  Node node;
+};
+
+template <class Op, class Positions, class... Child>
+struct call;
+
+template <class Op, std::size_t... Position, class... Child>
+struct call<Op, std::index_sequence<Position...>, Child...> : child<Position, Child>... {
+  using value_type =
+      std::remove_cvref_t<decltype(std::declval<const Op&>()(std::declval<typename Child::value_type>()...))>;
+  using leaves = decltype((type_list<>{} + ... + typename Child::leaves{}));
+
+  template <std::size_t Which>
+  static constexpr int leaves_before = (0 + ... + (Position < Which ? Child::leaves::size : 0));
+
+  Op op;
+
+  template <int First, class Reader>
+  WEFT_INLINE value_type at(const Reader& reader) const {
+    return op(
+        static_cast<const child<Position, Child>&>(*this).node.template at<First + leaves_before<Position>>(
+            reader)...);
+  }
+};
+
+template <class Op, class... Child>
+using call_node = call<Op, std::index_sequence_for<Child...>, Child...>;
+
+/// Whether the function is one array's values, unchanged.
+template <class Node>
+inline constexpr bool is_plain_leaf = std::is_same_v<Node, leaf_node<typename Node::value_type>>;
+
+}  // namespace weft::detail

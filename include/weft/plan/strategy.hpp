@@ -1,0 +1,51 @@
+#pragma once
+
+#include <weft/core/config.hpp>
+
+namespace weft::detail {
+
+enum class strategy : std::uint8_t {
+  // Any back end.
+  temporary,
+  reduce_all,
+  reduce_long_inner,
+  reduce_short_inner,
+  reduce_outer,
+  reduce_split,
+  // CPU.
+  direct,
+  staged,
+  flattened,
+  transposed,
+  streamed,
+  threaded,
+  reduce_few,
+  reduce_folded,
+  // GPU.
+  packed,
+  strided,
+  tiled,
+  pieces,
+  realigned,
+  arguments_in_memory,
+};
+
+constexpr std::uint32_t bit(strategy taken) { return 1U << static_cast<unsigned>(taken); }
+
+/// The strategies that this thread has used since the last call to `take_strategies`.
+void note(strategy taken);
+std::uint32_t take_strategies();
+
+/// The sizes at which plans change. Tests lower them, to reach every path with small arrays.
+struct thresholds {
+  index_t bytes_per_thread = index_t{128} << 10;  ///< Less than this does not repay a fork.
+  index_t terms_per_split = index_t{64} << 10;    ///< The least that one CPU task reduces.
+  index_t streaming_bytes = index_t{24} << 20;    ///< Larger outputs bypass the cache.
+  index_t piece_limit = index_t{1} << 30;         ///< For 32-bit counts and offsets, with headroom.
+  index_t cells_per_item = 4;                     ///< The least that one GPU item reduces in a split.
+  index_t x[16] = {};
+};
+
+thresholds& planner_thresholds();
+
+}  // namespace weft::detail

@@ -1,0 +1,33 @@
+target_sources(weft PRIVATE
+  core/element.cpp
+  core/index_map.cpp
+  core/shape.cpp
+  plan/cells.cpp
+  plan/cpu_plan.cpp
+  plan/gpu_assignment.cpp
+  plan/gpu_reduction.cpp
+  plan/overlap.cpp
+  plan/statement.cpp
+  plan/strategy.cpp
+  backend/storage.cpp
+  backend/cpu/assign.cpp
+  backend/cpu/reduce.cpp
+  backend/cpu/strided_copy.cpp
+  backend/cpu/threads.cpp
+  backend/cpu/tile_evaluator.cpp
+  backend/gpu/launch.cpp
+  runtime/device.cpp
+  array/creation.cpp
+  array/execute.cpp
+  array/expression.cpp
+  array/join.cpp
+  array/transfer.cpp)
+
+if(WEFT_BACKEND STREQUAL "cuda")
+  target_sources(weft PRIVATE backend/cuda/device.cpp backend/cuda/memory.cpp backend/cuda/streams.cpp)
+  weft_target_sources(weft PRIVATE backend/cuda/words.cpp)
+else()
+  target_sources(weft PRIVATE backend/cpu/driver.cpp)
+endif()
+
+add_subdirectory(io)

@@ -1,0 +1,147 @@
+#include <weft/array/execute.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include <weft/backend/driver.hpp>
+#include <weft/core/error.hpp>
+#include <weft/plan/overlap.hpp>
+#include <weft/plan/strategy.hpp>
+
+namespace weft::detail {
+namespace {
+
+std::string describe_shape(const statement& work) {
+  index_t extents[max_rank];
+  std::reverse_copy(work.extents, work.extents + work.rank, extents);
+  return describe({extents, work.rank});
+}
+
+// Says whether there is anything to write.
+bool check_assignment(const statement& work, index_list source) {
+  for (int axis = 0; axis < source.size; ++axis) {
+    const index_t extent = source[source.size - 1 - axis];
+    if (extent != 1 && extent != work.extents[axis]) {
+      throw shape_error(std::string(work.name) + ": cannot broadcast " + describe(source) + " to " +
+                        describe_shape(work));
+    }
+  }
+  if (std::find(work.extents, work.extents + work.rank, 0) != work.extents + work.rank) return false;
+  require_distinct_elements(work);
+  return true;
+}
+
+// Only others' memory can hold, say, a complex number that straddles a 16-byte boundary.
+bool is_misaligned(const engine& on, const operand& leaf) {
+  return on.is_gpu && is_word_size(static_cast<std::size_t>(leaf.size)) &&
+         (leaf.address & (leaf.size - 1)) != 0;
+}
+
+template <class Work, class Run>
+void run_safely(const engine& on, Work& work, bool overlaps, const Run& run) {
+  std::vector<temporary> aligned_leaves;
+  for (operand* leaf = work.operands + 1; leaf != work.operands + work.count; ++leaf) {
+    if (!is_misaligned(on, *leaf)) continue;
+    note(strategy::realigned);
+    const operand aligned = aligned_leaves.emplace_back(on, work, *leaf).elements;
+    copy_elements(on, own_positions(work, *leaf), aligned, *leaf);
+    *leaf = aligned;
+  }
+  if (!overlaps && !is_misaligned(on, work.output())) return run(work);
+  note(overlaps ? strategy::temporary : strategy::realigned);
+  const operand output = work.output();
+  const statement outputs = own_positions(work, output);
+  const temporary results(on, work, output);
+  work.output() = results.elements;
+  run(work);
+  copy_elements(on, outputs, output, results.elements);
+}
+
+void write_result_of_nothing(const engine& on, const reduction& work, const reduction_request& request,
+                             const void* job) {
+  alignas(64) std::byte value[largest_result];
+  request.result_of_nothing(job, value);
+  const auto size = static_cast<std::size_t>(work.output().size);
+  const storage copy = upload(on.memory, value, size);
+  copy_elements(on, own_positions(work, work.output()), work.output(),
+                make_operand(copy.data(), size, shape(), nullptr));
+}
+
+void reduce_to_output(const engine& on, reduction& work, const reduction_request& request,
+                      compiled<reduction> code) {
+  statement outputs = work;
+  operand positions = make_counter(0, shape(), nullptr);
+  for (int axis = 0; axis < work.rank; ++axis) {
+    if ((request.axes >> (work.rank - 1 - axis) & 1U) == 0) continue;
+    if (work.extents[axis] != 1) positions.strides[axis] = work.terms;
+    work.terms *= work.extents[axis];
+    outputs.extents[axis] = 1;
+  }
+  if (work.terms == 0 && request.result_of_nothing == nullptr) {
+    throw shape_error(std::string(work.name) + ": shape " + describe_shape(work) +
+                      " leaves no elements to choose from");
+  }
+  if (!check_assignment(outputs, shape())) return;
+  if (work.terms == 0) return write_result_of_nothing(on, work, request, code.function);
+
+  const bool overlaps = std::any_of(work.operands + 1, work.operands + work.count, [&](const operand& leaf) {
+    return share_memory(work, work.output(), leaf);
+  });
+  work.has_positions = request.uses_positions;
+  if (work.has_positions) work.operands[work.count++] = positions;
+  run_safely(on, work, overlaps, [&](reduction& ready) { code.run(code.function, ready); });
+}
+
+}  // namespace
+
+void require_distinct_elements(const statement& work) {
+  if (!repeats_elements(work)) return;
+  index_t strides[max_rank];
+  strides_of(work.output(), work.rank, strides);
+  throw shape_error(std::string(work.name) + ": the output repeats elements, with shape " +
+                    describe_shape(work) + " and strides " + describe({strides, work.rank}));
+}
+
+void execute(const engine& on, statement& work, index_list source, compiled<statement> code) {
+  if (!check_assignment(work, source)) return;
+  run_safely(on, work, needs_temporary(work), [&](statement& ready) { code.run(code.function, ready); });
+}
+
+void execute_copy(const engine& on, statement& work, index_list source) {
+  if (!check_assignment(work, source) || work.operands[1] == work.output()) return;
+  if (!share_memory(work, work.output(), work.operands[1]))
+    return copy_elements(on, work, work.output(), work.operands[1]);
+  note(strategy::temporary);
+  const temporary values(on, work, work.output());
+  copy_elements(on, work, values.elements, work.operands[1]);
+  copy_elements(on, work, work.output(), values.elements);
+}
+
+void execute(const engine& on, reduction& work, const reduction_request& request, compiled<reduction> code) {
+  static_assert(largest_result <= driver::result_bytes);
+  if (request.scalar_result == nullptr) return reduce_to_output(on, work, request, code);
+  alignas(64) std::byte on_stack[largest_result];
+  const bool queued = on.memory == memory_kind::device && on.is_gpu;
+  void* const slot = queued ? driver::result_slot() : on_stack;
+  const auto size = static_cast<std::size_t>(work.output().size);
+  work.output().address = reinterpret_cast<std::intptr_t>(slot);
+  reduce_to_output(on, work, request, code);
+  if (queued) driver::wait();
+  std::memcpy(request.scalar_result, slot, size);
+}
+
+unsigned axes_to_reach(const char* operation, index_list output, index_list terms) {
+  unsigned axes = output.size == 0 ? ~0U : 0;
+  for (int axis = 0; axis < output.size; ++axis) {
+    if (output[axis] == 1) {
+      axes |= 1U << axis;
+    } else if (output[axis] != terms[axis]) {
+      throw shape_error(std::string(operation) + ": cannot reduce " + describe(terms) + " into " +
+                        describe(output));
+    }
+  }
+  return axes;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,69 @@
+#include <weft/backend/cpu/threads.hpp>
+
+#include <omp.h>
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+
+#include <weft/plan/strategy.hpp>
+
+namespace weft::detail {
+namespace {
+
+index_t available_threads() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
+
+void fork_over(index_t begin, index_t end, index_t workers, range_body body, const void* context) {
+  note(strategy::threaded);
+  std::exception_ptr failure;
+  // The whole team starts even if some have no work: libgomp ends the threads that a smaller team leaves out.
+#pragma omp parallel default(none) shared(failure) firstprivate(begin, end, workers, body, context)
+  {
+    const index_t parts = std::min<index_t>(workers, omp_get_num_threads());
+    const index_t part = omp_get_thread_num();
+    const auto edge = [&](index_t at) {
+      return begin + (end - begin) / parts * at + std::min(at, (end - begin) % parts);
+    };
+    try {
+      if (part < parts) body(context, edge(part), edge(part + 1));
+    } catch (...) {
+#pragma omp critical(weft_failure)
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace
+
+void parallel_ranges(index_t count, index_t bytes, range_body body, const void* context) {
+  const index_t worthwhile = std::min(count, bytes / planner_thresholds().bytes_per_thread);
+  if (worthwhile > 1 && available_threads() > 1) {
+    fork_over(0, count, worthwhile, body, context);
+  } else {
+    body(context, 0, count);
+  }
+}
+
+void parallel_ranges_timed(index_t count, range_body body, const void* context) {
+  using clock = std::chrono::steady_clock;
+  constexpr index_t surely_worthwhile = 64 << 10;
+  constexpr std::chrono::microseconds cost_of_fork(10);
+  constexpr index_t sampled_share = 32;
+  if (count < 2 || available_threads() == 1) {
+    body(context, 0, count);
+    return;
+  }
+  const index_t sampled = count >= surely_worthwhile ? 0 : std::max<index_t>(count / sampled_share, 1);
+  if (sampled > 0) {
+    const clock::time_point start = clock::now();
+    body(context, 0, sampled);
+    if ((clock::now() - start) * (count - sampled) < cost_of_fork * sampled) {
+      body(context, sampled, count);
+      return;
+    }
+  }
+  fork_over(sampled, count, count - sampled, body, context);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,115 @@
+#include "tile_evaluator.hpp"
+
+#include <algorithm>
+
+#include <weft/core/error.hpp>
+
+namespace weft::detail {
+namespace {
+
+constexpr index_t cache_line = 64;
+
+bool has(unsigned axes, int axis) { return (axes >> axis & 1U) != 0; }
+
+}  // namespace
+
+index_t tile_cursor::count(unsigned axes) const {
+  index_t tiles = 1;
+  for (int axis = 0; axis < work_.rank; ++axis) {
+    if (has(axes, axis)) tiles *= ceil_div(work_.extents[axis], step(axis));
+  }
+  return tiles;
+}
+
+void tile_cursor::seek(unsigned axes, index_t number) {
+  for (int axis = 0; axis < work_.rank; ++axis) {
+    if (!has(axes, axis)) continue;
+    const index_t tiles = number == 0 ? 1 : ceil_div(work_.extents[axis], step(axis));
+    index_[axis] = number % tiles * step(axis);
+    number /= tiles;
+  }
+}
+
+void tile_cursor::next(unsigned axes) {
+  for (int axis = 0; axis < work_.rank; ++axis) {
+    if (!has(axes, axis)) continue;
+    index_[axis] += step(axis);
+    if (index_[axis] < work_.extents[axis]) return;
+    index_[axis] = 0;
+  }
+}
+
+tile_evaluator::tile_evaluator(const statement& work, int leaves, const tiling& tile,
+                               const cpu_function& function)
+    : work_(work), leaves_(leaves), tile_(tile), function_(function) {
+  for (int which = 1; function.loop != nullptr && which <= leaves; ++which) {
+    const operand& leaf = work.operands[which];
+    if (tile.reaches(leaf)) {
+      states_[which].from = source::in_place;
+      row_bytes_[which] = leaf.strides[1] * leaf.size;
+      continue;
+    }
+    const auto twin = std::find(work.operands + 1, work.operands + which, leaf) - work.operands;
+    states_[which] = {twin == which ? source::staged : source::shared, 0, 0, 0};
+    if (twin == which) {
+      const strided_block room = reserve(staged_size(leaf));
+      data_[which] = room.data;
+      // One row serves a leaf whose rows are all the same.
+      row_bytes_[which] = leaf.strides[1] == 0 && !tile.flat ? 0 : room.row_stride * staged_size(leaf);
+    } else {
+      data_[which] = data_[twin];
+      row_bytes_[which] = row_bytes_[twin];
+    }
+  }
+}
+
+strided_block tile_evaluator::reserve(index_t size) {
+  // An odd number of lines from row to row keeps a column from crowding into a few cache sets.
+  const bool padded = !tile_.flat && tile_.rows > 8 && tile_.columns * size % (4 * cache_line) == 0;
+  const index_t pitch = tile_.columns + (padded ? cache_line / size : 0);
+  std::byte* const room = area_ + used_;
+  used_ += round_up(pitch * tile_.rows * size, cache_line);
+  if (used_ > index_t{sizeof(area_)})
+    throw error(std::string(work_.name) + ": the elements are too large to stage");
+  return {room, 1, pitch};
+}
+
+void tile_evaluator::stage(const tile_cursor& at, int which) {
+  const operand& leaf = work_.operands[which];
+  leaf_state& state = states_[which];
+  const std::intptr_t address = at.address(leaf);
+  const index_t rows = row_bytes_[which] == 0 ? 1 : at.rows();
+  // A broadcast leaf often needs the same tile again.
+  if (address == state.address && at.columns() <= state.columns && rows <= state.rows) return;
+  state = {source::staged, address, at.columns(), rows};
+  if (!leaf.is_counter) {
+    copy_block({data_[which], 1, row_bytes_[which] / leaf.size}, at.block(leaf), state.columns, rows,
+               leaf.size);
+    return;
+  }
+  const index_t columns = state.columns;
+  const index_t stride = leaf.strides[0];
+  for (index_t row = 0; row < rows; ++row) {
+    auto* const values = reinterpret_cast<index_t*>(data_[which] + row * row_bytes_[which]);
+    const index_t first = address + row * leaf.strides[1];
+    for (index_t column = 0; column < columns; ++column) values[column] = first + column * stride;
+  }
+}
+
+void tile_evaluator::compute(const tile_cursor& at, strided_block target, index_t size) {
+  if (function_.loop == nullptr) {
+    copy_block(target, at.block(work_.operands[1]), at.columns(), at.rows(), size);
+    return;
+  }
+  data_[0] = target.data;
+  row_bytes_[0] = target.row_stride * size;
+  for (int which = 1; which <= leaves_; ++which) {
+    if (states_[which].from == source::in_place) data_[which] = at.block(work_.operands[which]).data;
+    if (states_[which].from == source::staged) stage(at, which);
+  }
+  const index_t rows = at.rows();
+  function_.loop(function_.node,
+                 {at.columns() * (tile_.flat ? rows : 1), tile_.flat ? 1 : rows, data_, row_bytes_});
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <weft/backend/cpu/elementwise.hpp>
+#include <weft/plan/cpu_plan.hpp>
+
+#include "strided_copy.hpp"
+
+namespace weft::detail {
+
+/// Steps through the tiles along some of a statement's axes, innermost first.
+class tile_cursor {
+ public:
+  tile_cursor(const statement& work, const tiling& tile) : work_(work), tile_(tile) {}
+
+  /// The number of tiles along the set of `axes`.
+  index_t count(unsigned axes) const;
+  void seek(unsigned axes, index_t number);
+  void next(unsigned axes);
+
+  index_t columns() const { return extent(0); }
+  index_t rows() const { return extent(1); }
+  index_t index(int axis) const { return index_[axis]; }
+
+  std::intptr_t address(const operand& leaf) const {
+    index_t offset = 0;
+    for (int axis = 0; axis < work_.rank; ++axis) offset += index_[axis] * leaf.strides[axis];
+    return leaf.address_at(offset);
+  }
+
+  strided_block block(const operand& leaf) const {
+    return {as_pointer(address(leaf)), leaf.strides[0], leaf.strides[1]};
+  }
+
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the planner keeps integers, which also serve counters.
+  static std::byte* as_pointer(std::intptr_t address) { return reinterpret_cast<std::byte*>(address); }
+
+ private:
+  index_t step(int axis) const { return axis == 0 ? tile_.columns : axis == 1 ? tile_.rows : 1; }
+  index_t extent(int axis) const {
+    const index_t left = work_.extents[axis] - index_[axis];
+    return left < step(axis) ? left : step(axis);
+  }
+
+  const statement& work_;
+  tiling tile_;
+  index_t index_[max_rank] = {};
+};
+
+/// One thread's means to compute tiles: it stages the leaves that the loop cannot reach.
+class tile_evaluator {
+ public:
+  /// The leaves are operands 1 to `leaves`.
+  tile_evaluator(const statement& work, int leaves, const tiling& tile, const cpu_function& function);
+
+  /// Room for one tile of elements of `size` bytes.
+  strided_block reserve(index_t size);
+
+  /// Computes the tile into `target`, whose column stride is 1 unless the function is a copy.
+  void compute(const tile_cursor& at, strided_block target, index_t size);
+
+ private:
+  void stage(const tile_cursor& at, int which);
+
+  alignas(64) std::byte area_[staging_bytes];
+  index_t used_ = 0;
+  const statement& work_;
+  int leaves_;
+  tiling tile_;
+  cpu_function function_;
+  std::byte* data_[max_operands];
+  index_t row_bytes_[max_operands];
+
+  enum class source : std::uint8_t { in_place, staged, shared };
+  struct leaf_state {
+    source from;
+    std::intptr_t address;  ///< Of the tile that was staged last.
+    index_t columns, rows;
+  };
+  leaf_state states_[max_operands];
+};
+
+}  // namespace weft::detail

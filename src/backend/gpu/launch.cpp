@@ -1,0 +1,42 @@
+#include <weft/backend/gpu/launch.hpp>
+
+#include <algorithm>
+
+namespace weft::detail {
+namespace {
+
+using box_visitor = void (*)(const void* context, const launch_box& box);
+
+// Cuts the outermost axis that is longer than 1, so that boxes stay contiguous.
+void visit_boxes(int rank, shape_t<max_rank> extents, launch_box box, box_visitor visit,
+                 const void* context) {
+  index_t count = 1;
+  int outermost = 0;
+  for (int axis = 0; axis < rank; ++axis) {
+    count *= extents[axis];
+    if (extents[axis] > 1) outermost = axis;
+  }
+  if (count <= planner_thresholds().piece_limit) {
+    for (int axis = 0; axis < rank; ++axis) box.axes[axis] = divider::by(extents[axis]);
+    box.count = static_cast<std::uint32_t>(count);
+    visit(context, box);
+    return;
+  }
+  note(strategy::pieces);
+  const index_t extent = extents[outermost];
+  extents[outermost] = extent / 2;
+  visit_boxes(rank, extents, box, visit, context);
+  box.origin[outermost] += extent / 2;
+  extents[outermost] = extent - extent / 2;
+  visit_boxes(rank, extents, box, visit, context);
+}
+
+}  // namespace
+
+void for_each_box(index_list extents, box_visitor visit, const void* context) {
+  shape_t<max_rank> innermost_first;
+  std::reverse_copy(extents.entries, extents.entries + extents.size, innermost_first.begin());
+  visit_boxes(extents.size, innermost_first, {}, visit, context);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,187 @@
+#include <weft/plan/cpu_plan.hpp>
+
+#include <algorithm>
+
+#include <weft/core/error.hpp>
+
+#include "axes.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr index_t short_row = 16;            // Below this, a vector loop over a row does not pay.
+constexpr index_t l1_tile_bytes = 16 << 10;  // Half of a small L1 cache.
+constexpr index_t direct_tile = 16 << 10;    // Elements, where nothing is staged.
+constexpr index_t cache_line = 64;
+constexpr index_t wanted_tasks = 128;
+
+// The bytes that one element of a tile takes in the staging area, for operands `first` to `last`.
+index_t staged_bytes(const statement& work, const tiling& tile, int first, int last) {
+  index_t bytes = 0;
+  for (int which = first; which <= last; ++which) {
+    if (!tile.reaches(work.operands[which])) bytes += staged_size(work.operands[which]);
+  }
+  return bytes;
+}
+
+index_t elements_within(index_t budget, index_t element_bytes) {
+  if (element_bytes > staging_bytes / 8) throw error("the elements of one statement take more than 40 KiB");
+  return element_bytes == 0 ? direct_tile : std::max<index_t>(budget / element_bytes, 1);
+}
+
+// Whole vectors, except at the end of the axis.
+index_t part_of(index_t extent, index_t most) {
+  if (extent <= most) return extent;
+  return most >= 64 ? most / 64 * 64 : most >= 8 ? most / 8 * 8 : most;
+}
+
+void fit_rows(const statement& work, index_t elements, index_t least_rows, tiling& tile) {
+  const index_t rows = std::min(least_rows, work.extents[1]);
+  tile.columns = part_of(work.extents[0], std::max<index_t>(elements / rows, 1));
+  tile.rows = part_of(work.extents[1], std::max<index_t>(elements / tile.columns, 1));
+}
+
+tiling unfitted(const statement& work, bool flat = false) { return {work.extents[0], work.extents[1], flat}; }
+
+// A row of a short axis is better spent as part of a longer one, if the tile can hold it whole.
+bool flattens(const statement& work, int leaves) {
+  index_t bytes = work.output().size;
+  for (int which = 1; which <= leaves; ++which) bytes += staged_size(work.operands[which]);
+  return work.rank > 1 && work.extents[0] < short_row && work.extents[0] * bytes <= l1_tile_bytes;
+}
+
+int longest_axis(const statement& work, int from) {
+  const int first_long = find_axis(work, [&](int axis) { return work.extents[axis] >= 2 * short_row; }, from);
+  if (first_long >= 0) return first_long;
+  return static_cast<int>(std::max_element(work.extents + from, work.extents + max_rank) - work.extents);
+}
+
+bool reads_output(const statement& work) {
+  return std::any_of(work.operands + 1, work.operands + work.count,
+                     [&](const operand& leaf) { return leaf.address == work.output().address; });
+}
+
+using loop = cpu_reduction_plan::loop;
+
+// Picks the loop, and moves its axes to places 0 and 1.
+void choose_loop(reduction& work, const cpu_reduction_traits& traits, cpu_reduction_plan& plan) {
+  const auto reduced = [&](int axis) { return work.reduces(axis); };
+  const auto kept = [&](int axis) { return !work.reduces(axis); };
+  const int first_reduced = find_axis(work, reduced);
+  const int first_kept = find_axis(work, kept);
+  const bool short_inner = work.extents[0] < 4 * short_row;
+  note(first_kept < 0    ? strategy::reduce_all
+       : first_kept == 0 ? strategy::reduce_outer
+       : short_inner     ? strategy::reduce_short_inner
+                         : strategy::reduce_long_inner);
+
+  if (traits.has_few_loops && first_reduced >= 0 && first_kept >= 0 && work.terms <= few_terms &&
+      work.terms == work.extents[first_reduced] && work.output().strides[first_kept] == 1) {
+    note(strategy::reduce_few);
+    plan.kind = first_reduced == 0 ? loop::few_along : loop::few_across;
+    work.move_axis(first_reduced == 0 ? first_kept : first_reduced, 1);
+    return;
+  }
+  // With more terms further out, short rows are reduced as columns and folded once, at the end.
+  if (first_kept == 1 && work.extents[0] <= 8 * short_row && work.terms >= 8 * work.extents[0] &&
+      !work.has_positions && work.contiguous(0, 1) && work.extents[0] * traits.state_size <= state_bytes) {
+    note(strategy::reduce_folded);
+    plan.fold = work.extents[0];
+    work.output().strides[0] = work.output().strides[1];
+    work.join_axes(0);
+  } else if (work.extents[0] < (first_kept == 0 ? short_row : 2 * short_row)) {
+    work.move_axis(longest_axis(work, 0), 0);
+  }
+  plan.kind = work.reduces(0) ? loop::along : loop::across;
+  if (plan.kind == loop::across) {
+    const int rows = find_axis(work, reduced);
+    if (rows >= 0) work.move_axis(rows, 1);
+  } else if (const operand* leaf = transposed_leaf(work, work.leaf_count())) {
+    work.move_axis(fastest_axis(work, *leaf), 1);
+  }
+}
+
+}  // namespace
+
+index_t bytes_touched(const statement& work) {
+  index_t element_bytes = 0;
+  for (int which = 0; which < work.count; ++which) element_bytes += staged_size(work.operands[which]);
+  // Counters and broadcasts allow sizes whose bytes would overflow.
+  return std::min(work.size(), index_t{1} << 40) * element_bytes;
+}
+
+cpu_assignment_plan plan_cpu_assignment(statement& work) {
+  simplify(work);
+  const int leaves = work.count - 1;
+  const operand& output = work.output();
+  cpu_assignment_plan plan;
+
+  const bool flat = flattens(work, leaves);
+  const operand* transposed = flat ? nullptr : transposed_leaf(work, leaves);
+  if (transposed != nullptr) work.move_axis(fastest_axis(work, *transposed), 1);
+  if (flat && work.extents[0] * work.extents[1] < 4 * short_row) work.move_axis(longest_axis(work, 1), 1);
+  plan.tile = unfitted(work, flat);
+
+  const index_t row_bytes = (flat ? work.extents[1] : 1) * work.extents[0] * output.size;
+  plan.streams = work.size() * output.size >= planner_thresholds().streaming_bytes &&
+                 plan.tile.reaches(output) && row_bytes >= 8 * cache_line && !reads_output(work);
+  const index_t staged = staged_bytes(work, plan.tile, 0, leaves) + (plan.streams ? output.size : 0);
+  if (plan.streams) note(strategy::streamed);
+
+  const index_t* x = planner_thresholds().x;
+  if (flat) {
+    note(strategy::flattened);
+    plan.tile.rows = part_of(work.extents[1], elements_within(l1_tile_bytes, staged * work.extents[0]));
+  } else if (transposed != nullptr) {
+    note(strategy::transposed);
+    fit_rows(work, elements_within(x[0] ? x[0] : staging_bytes / 2, staged),
+             ceil_div(x[1] ? x[1] : 4 * cache_line, transposed->size), plan.tile);
+  } else {
+    note(staged == 0 ? strategy::direct : strategy::staged);
+    fit_rows(work, elements_within(plan.streams ? (x[2] ? x[2] : 4096) : l1_tile_bytes, staged), 1,
+             plan.tile);
+  }
+  return plan;
+}
+
+cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_traits& traits) {
+  simplify(work);
+  cpu_reduction_plan plan;
+  choose_loop(work, traits, plan);
+
+  tiling& tile = plan.tile;
+  tile = unfitted(work, plan.kind == loop::few_along);
+  const index_t staged =
+      staged_bytes(work, tile, 1, work.leaf_count()) + (traits.computes_terms ? traits.term_size : 0);
+  const bool transposed = transposed_leaf(work, work.leaf_count()) != nullptr;
+  const index_t elements = std::max(elements_within(l1_tile_bytes, staged), few_terms * plan.fold);
+  const index_t most_states = std::max<index_t>(state_bytes / traits.state_size, 1);
+  if (plan.kind == loop::few_along) {
+    tile.rows = part_of(work.extents[1], elements / tile.columns);
+  } else if (plan.kind == loop::few_across) {
+    tile.columns = part_of(work.extents[0], elements / tile.rows);
+  } else if (plan.kind == loop::along) {
+    fit_rows(work, elements, transposed ? short_row : 1, tile);
+    tile.rows = std::min(tile.rows, most_states);
+  } else {
+    fit_rows(work, elements, transposed ? 2 * short_row : 8, tile);
+    if (tile.columns > most_states) tile.columns = part_of(tile.columns, most_states);
+    tile.columns = std::max<index_t>(tile.columns / plan.fold, 1) * plan.fold;
+    tile.rows = work.reduces(1) ? part_of(work.extents[1], std::max<index_t>(elements / tile.columns, 1)) : 1;
+  }
+
+  index_t kept_tiles = 1;
+  index_t reduced_tiles = 1;
+  for (int axis = 0; axis < work.rank; ++axis) {
+    (work.reduces(axis) ? reduced_tiles : kept_tiles) *= ceil_div(work.extents[axis], axis == 0 ? tile.columns
+                                                                                      : axis == 1 ? tile.rows
+                                                                                                  : 1);
+  }
+  const index_t worthwhile = work.size() / kept_tiles / planner_thresholds().terms_per_split;
+  plan.splits =
+      std::max<index_t>(std::min({reduced_tiles, ceil_div(wanted_tasks, kept_tiles), worthwhile}), 1);
+  if (plan.splits > 1) note(strategy::reduce_split);
+  return plan;
+}
+
+}  // namespace weft::detail

@@ -12,8 +12,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 include(support/add_test.cmake)
 
-foreach(folder core plan array reduce runtime misuse elements io cli bench headers packaging)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder_list IN LISTS folder_lists)
+  cmake_path(GET folder_list PARENT_PATH folder)
   add_subdirectory(${folder})
-endif()
 endforeach()

@@ -3,15 +3,12 @@
 
 #include <cstdio>
 
-#if __has_include(<weft/weft.hpp>)
 #include <weft/runtime/device.hpp>
-#endif
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
 
-#if __has_include(<weft/weft.hpp>)
   if (weft::device_available()) {
     std::printf("Back end %s, on %s\n", weft::backend_name(), weft::describe_device().name.c_str());
   } else {
@@ -21,6 +18,5 @@ int main(int argc, char** argv) {
       return WEFT_SKIP_CODE;
     }
   }
-#endif
   return RUN_ALL_TESTS();
 }

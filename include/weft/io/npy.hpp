@@ -1,0 +1,93 @@
+// NumPy's .npy files. A std::filesystem::path converts to the std::string that these functions take.
+#pragma once
+
+#include <string>
+#include <type_traits>
+
+#include <weft/array/array.hpp>
+#include <weft/core/concepts.hpp>
+#include <weft/io/array_info.hpp>
+
+namespace weft {
+
+/// An open .npy file whose header has been checked, for callers that choose the type after seeing it.
+class npy_reader {
+ public:
+  explicit npy_reader(const std::string& path);
+  npy_reader(const npy_reader&) = delete;
+  npy_reader& operator=(const npy_reader&) = delete;
+  ~npy_reader();
+
+  const array_info& info() const;
+
+  /// The elements, in the file's layout. Throws io_error unless the rank is N and T holds every value of
+  /// the file's type.
+  template <class T, int N, class S = host>
+  array<T, N, S> load() const {
+    require_loadable(dtype_of<T>, N);
+    return read_array<T, N, S>();
+  }
+
+  /// As `load`, for a file of any rank: axes of extent 1 are added at the end.
+  template <class T, class S = host>
+  array<T, max_rank, S> load_padded() const {
+    require_loadable(dtype_of<T>, info().rank);
+    return read_array<T, max_rank, S>();
+  }
+
+ private:
+  struct state;
+
+  template <class T, int N, class S>
+  array<T, N, S> read_array() const {
+    shape_t<N> extents{};
+    int axis = 0;
+    for (index_t& extent : extents) extent = info().shape[axis++];
+    array<T, N, S> result(extents, info().order);
+    read_elements(dtype_of<T>, result.data(), S{});
+    return result;
+  }
+
+  void require_loadable(dtype type, int rank) const;
+  void read_elements(dtype type, void* target, host) const;
+  void read_elements(dtype type, void* target, device) const;
+
+  state* state_;  // Owned. <memory> would slow the compilation of every user of weft.hpp.
+};
+
+/// The type, shape and layout of a .npy file, without reading its elements.
+array_info read_npy_header(const std::string& path);
+
+/// Loads a file of rank N, converting where T holds every value of the file's type. A file in Fortran
+/// order gives a column-major array.
+template <class T, int N, class S = host>
+array<T, N, S> load_npy(const std::string& path) {
+  return npy_reader(path).load<T, N, S>();
+}
+
+/// Saves contiguous host elements whose type and rank are known only at run time.
+void save_npy(const std::string& path, const array_info& info, const void* elements);
+
+namespace detail {
+
+/// Saves the elements from where they lie if they are contiguous in either layout, and says whether it did.
+bool save_npy_if_contiguous(const std::string& path, array_info info, const void* elements,
+                            const index_t* strides);
+
+}  // namespace detail
+
+/// Saves an array, view, span or expression from any space; column-major elements are saved in Fortran
+/// order. A failed save throws io_error and leaves an earlier file as it was.
+template <array_like E>
+void save_npy(const std::string& path, const E& e) {
+  static_assert(!std::is_same_v<typename E::value_type, bfloat16>,
+                "weft: .npy has no bfloat16; write save_npy(path, cast<float>(a)), which loses nothing");
+  const array_info info = detail::describe_elements(e);
+  if constexpr (strided<E> && std::is_same_v<typename E::space_type, host>) {
+    if (detail::save_npy_if_contiguous(path, info, e.data(), e.strides().data())) return;
+  }
+  const auto copy = e.template to<host>();
+  detail::save_npy_if_contiguous(path, info, copy.data(), copy.strides().data());
+}
+
+}  // namespace weft

@@ -1,0 +1,115 @@
+// Arrays as text, in the form of NumPy's print. Not part of weft.hpp, because it needs <ostream>.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <weft/io/array_info.hpp>
+#include <weft/weft.hpp>
+
+namespace weft {
+
+/// The options and defaults of numpy.set_printoptions.
+struct print_options {
+  /// As `precision`: as many digits as it takes to read each number back. As `threshold`: never summarise.
+  static constexpr int unlimited = std::numeric_limits<int>::max();
+
+  /// The most digits after the decimal point.
+  int precision = 8;
+  /// An array with more elements than this is summarised with "...".
+  index_t threshold = 1000;
+  /// How many elements a summary keeps at each end of an axis.
+  index_t edge_items = 3;
+  int line_width = 75;
+};
+
+/// The text of contiguous host elements whose type and rank are known only at run time.
+std::string to_string(const array_info& info, const void* elements, const print_options& options = {});
+
+namespace detail {
+
+/// Collects the elements that will be shown, which lie in the array's corners, and lays them out.
+/// An array that is shown in full has one corner, the whole; an empty one has none.
+class array_printer {
+ public:
+  struct box {
+    shape_t<max_rank> start;
+    shape_t<max_rank> stop;
+  };
+
+  array_printer(const array_info& info, const print_options& options);
+
+  int corner_count() const;
+  box corner(int number) const;
+  /// `first` is the corner's first element, in host memory; `strides` has one entry an axis, in elements.
+  void fill_corner(int number, const void* first, const index_t* strides);
+  std::string text() const;
+
+ private:
+  bool is_cut(int axis) const { return shown_.shape[axis] < whole_.shape[axis]; }
+  void append_block(std::string& text, const std::string* cells, int axis) const;
+  void append_row(std::string& text, const std::string* cells) const;
+
+  print_options options_;
+  array_info whole_;
+  array_info shown_;
+  std::vector<std::byte> elements_;
+};
+
+template <class E, int... Axis>
+auto corner_on_host(const E& e, [[maybe_unused]] const array_printer::box& corner,
+                    std::integer_sequence<int, Axis...>) {
+  return e.view(slice(corner.start[Axis], corner.stop[Axis])...).template to<host>();
+}
+
+template <class T>
+concept printed_as_scalar = is_half<T> || is_complex<T>;
+
+}  // namespace detail
+
+/// Only the elements that are shown are computed and copied from the device.
+template <array_like E>
+std::string to_string(const E& e, const print_options& options = {}) {
+  detail::array_printer printer(detail::describe_elements(e), options);
+  for (int number = 0; number < printer.corner_count(); ++number) {
+    const auto corner =
+        detail::corner_on_host(e, printer.corner(number), std::make_integer_sequence<int, E::rank>{});
+    printer.fill_corner(number, corner.data(), corner.strides().data());
+  }
+  return printer.text();
+}
+
+template <detail::printed_as_scalar T>
+std::string to_string(const T& value) {
+  return to_string(array_info{.type = dtype_of<T>}, &value);
+}
+
+template <int N>
+std::string to_string(const shape_t<N>& extents) {
+  return detail::describe(extents);
+}
+
+/// A precision set on the stream, other than its default of 6, takes the place of NumPy's 8.
+template <array_like E>
+std::ostream& operator<<(std::ostream& stream, const E& e) {
+  constexpr std::streamsize stream_default = 6;
+  print_options options;
+  if (stream.precision() != stream_default) options.precision = static_cast<int>(stream.precision());
+  return stream << weft::to_string(e, options);
+}
+
+template <detail::printed_as_scalar T>
+std::ostream& operator<<(std::ostream& stream, const T& value) {
+  return stream << weft::to_string(value);
+}
+
+template <int N>
+std::ostream& operator<<(std::ostream& stream, const shape_t<N>& extents) {
+  return stream << weft::to_string(extents);
+}
+
+}  // namespace weft

@@ -1,0 +1,11 @@
+target_sources(
+  weft
+  PRIVATE array_info.cpp
+          convert.cpp
+          dtype.cpp
+          element_text.cpp
+          file.cpp
+          npy.cpp
+          npy_header.cpp
+          number_text.cpp
+          print.cpp)

@@ -1,0 +1,28 @@
+// The bytes of a .npy file that come before its elements.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <weft/io/array_info.hpp>
+
+#include "file.hpp"
+
+namespace weft::detail {
+
+struct npy_header {
+  array_info info;
+  bool foreign_byte_order = false;
+  std::uint64_t data_offset = 0;
+};
+
+/// Also checks that the file is long enough for the elements that the header promises.
+npy_header parse_npy_header(const input_file& file);
+
+/// A version 1 header for elements in this machine's byte order.
+std::string format_npy_header(const array_info& info);
+
+/// The shape as a Python tuple: "()", "(5,)", "(3, 4)".
+std::string shape_tuple(const array_info& info);
+
+}  // namespace weft::detail

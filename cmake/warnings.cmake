@@ -1,4 +1,7 @@
 set(WEFT_WARNING_FLAGS -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  list(APPEND WEFT_WARNING_FLAGS -Wno-restrict) # g++ 12 wrongly warns about "text" + std::string.
+endif()
 
 # Turns on the warnings that weft's own targets are clean under. They do not reach a target's users.
 function(weft_strict_warnings target)

@@ -8,7 +8,7 @@
 namespace weft::detail {
 
 template <std::size_t Bytes>
-struct alignas(Bytes) __attribute__((may_alias)) word {
+struct __attribute__((aligned(Bytes), may_alias)) word {
   using part = std::conditional_t<Bytes == 1, std::uint8_t,
                                   std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
 

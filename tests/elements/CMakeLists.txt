@@ -2,6 +2,8 @@
 set(function_tests operators_test.cpp real_functions_test.cpp complex_functions_test.cpp)
 
 weft_add_test(elements_scalar HOST_ONLY SOURCES float16_test.cpp element_test.cpp ${function_tests})
+weft_add_test(elements_statements SOURCES ${function_tests} weak_scalar_test.cpp
+              DEFINITIONS TEST_SPACE=device LABELS device)
 weft_add_test(elements_overloads SOURCES overloads_test.cpp)
 
 weft_add_misuse_test(misuse_bits_of_float SOURCE misuse.cpp DEFINE BITS_OF_FLOAT

@@ -11,8 +11,7 @@
 #include <valarray>
 
 #if defined(TEST_SPACE)
-#include <support/space.hpp>
-#include <weft/weft.hpp>
+#include "support/space.hpp"
 #else
 #include <weft/array/scalar_functions.hpp>
 #endif

@@ -11,7 +11,7 @@
 #include <cuda_runtime.h>
 #endif
 
-#include <weft/array/scalar_functions.hpp>
+#include <weft/weft.hpp>
 
 // The sum is 21 for x = 4 and n = 2.
 #define MIXED_CALLS(x, n)                                                                                   \

@@ -13,6 +13,8 @@ target_compile_options(weft_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=
 weft_strict_warnings(weft_bench)
 # The hand loops' 32-byte vectors never leave their file, so their calling convention does not matter.
 set_source_files_properties(host/hand_loops.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+# Nothing in these is timed, and their libraries are slow to optimise.
+set_source_files_properties(command.cpp json.cpp main.cpp peers/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(weft-bench EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(weft-bench PRIVATE weft_bench)

@@ -83,13 +83,15 @@ constexpr double epsilon() {
 /// "f32", "i8", "c128" and so on.
 template <class T>
 std::string type_label() {
-  return (has_two_parts<T> ? "c" : std::is_integral_v<T> ? "i" : "f") + std::to_string(8 * sizeof(T));
+  const char kind = has_two_parts<T> ? 'c' : std::is_integral_v<T> ? 'i' : 'f';
+  return std::string(1, kind).append(std::to_string(8 * sizeof(T)));
 }
 
 template <int N>
 std::string shape_label(const shape_t<N>& extents) {
   std::string text = "(";
-  for (int axis = 0; axis < N; ++axis) text += (axis > 0 ? ", " : "") + std::to_string(extents[axis]);
+  for (int axis = 0; axis < N; ++axis)
+    text.append(axis > 0 ? ", " : "").append(std::to_string(extents[axis]));
   return text + ")";
 }
 

@@ -49,24 +49,25 @@ decimal shortest_decimal(double value, dtype type) {
   return split(chars_of(value, std::chars_format::scientific));
 }
 
-// Moves the point until the exponent is zero.
-decimal to_positional(const decimal& number) {
-  const std::string sign = number.whole.substr(0, number.whole.size() - 1);
-  std::string digits = number.whole.back() + number.fraction;
+decimal shortest_positional_decimal(double value, dtype type) {
+  // Padding the shortest digits with zeros would show the float 67163112 as 67163110.
+  if (value == std::trunc(value)) return split(chars_of(value, std::chars_format::fixed, 0));
+  const decimal number = shortest_decimal(value, type);
+  const std::string sign = value < 0 ? "-" : "";
+  const std::string digits = number.whole.back() + number.fraction;
   const auto shift = static_cast<std::size_t>(std::abs(number.exponent));
   if (number.exponent < 0) return {sign + "0", std::string(shift - 1, '0') + digits};
-  digits.resize(std::max(digits.size(), shift + 1), '0');
   return {sign + digits.substr(0, shift + 1), digits.substr(shift + 1)};
 }
 
 // Python's form, with `point_zero` after a whole number that is written without an exponent.
 std::string python_text(double value, dtype type, const char* point_zero) {
   if (!std::isfinite(value)) return non_finite_text(value);
-  const decimal number = shortest_decimal(value, type);
   if (value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e16)) {
-    const decimal plain = to_positional(number);
+    const decimal plain = shortest_positional_decimal(value, type);
     return plain.whole + (plain.fraction.empty() ? point_zero : "." + plain.fraction);
   }
+  const decimal number = shortest_decimal(value, type);
   return number.whole + (number.fraction.empty() ? "" : "." + number.fraction) +
          exponent_text(number.exponent, 2);
 }
@@ -80,7 +81,7 @@ decimal scientific_decimal(double value, dtype type, int precision) {
 }
 
 decimal positional_decimal(double value, dtype type, int precision) {
-  decimal number = to_positional(shortest_decimal(value, type));
+  decimal number = shortest_positional_decimal(value, type);
   if (std::ssize(number.fraction) <= precision) return number;
   return without_trailing_zeros(split(chars_of(value, std::chars_format::fixed, precision)));
 }

@@ -1,0 +1,21 @@
+#include <fmt/core.h>
+
+#include <weft/weft.hpp>
+
+#include "commands.hpp"
+
+namespace weft::cli {
+
+// The device comes last, so that a build whose GPU is missing shows the rest before it reports that.
+void run_info() {
+  constexpr double bytes_per_gib = 1 << 30;
+  fmt::print("version:    {}\n", WEFT_VERSION);
+  fmt::print("back end:   {}\n", backend_name());
+  fmt::print("SIMD width: {} bits\n", 8 * simd_bytes());
+  fmt::print("threads:    {}\n", thread_count());
+  const device_info found = describe_device();
+  fmt::print("device:     {} ({} compute units, {:.1f} GiB)\n", found.name, found.compute_units,
+             static_cast<double>(found.memory_bytes) / bytes_per_gib);
+}
+
+}  // namespace weft::cli

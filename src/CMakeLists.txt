@@ -31,3 +31,9 @@ else()
 endif()
 
 add_subdirectory(io)
+
+# Planning loops over a few axes, where -O3's unrolling and vector prologues only add to a statement's latency.
+get_target_property(planning_sources weft SOURCES)
+list(FILTER planning_sources INCLUDE REGEX "/(core|plan|array)/[a-z_]+\\.cpp$")
+set_source_files_properties(${planning_sources} TARGET_DIRECTORY weft
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")

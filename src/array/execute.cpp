@@ -38,8 +38,8 @@ bool is_misaligned(const engine& on, const operand& leaf) {
          (leaf.address & (leaf.size - 1)) != 0;
 }
 
-template <class Work, class Run>
-void run_safely(const engine& on, Work& work, bool overlaps, const Run& run) {
+template <class Work>
+void run_through_temporaries(const engine& on, Work& work, bool overlaps, compiled<Work> code) {
   std::vector<temporary> aligned_leaves;
   for (operand* leaf = work.operands + 1; leaf != work.operands + work.count; ++leaf) {
     if (!is_misaligned(on, *leaf)) continue;
@@ -48,14 +48,22 @@ void run_safely(const engine& on, Work& work, bool overlaps, const Run& run) {
     copy_elements(on, own_positions(work, *leaf), aligned, *leaf);
     *leaf = aligned;
   }
-  if (!overlaps && !is_misaligned(on, work.output())) return run(work);
+  if (!overlaps && !is_misaligned(on, work.output())) return code.run(code.function, work);
   note(overlaps ? strategy::temporary : strategy::realigned);
   const operand output = work.output();
   const statement outputs = own_positions(work, output);
   const temporary results(on, work, output);
   work.output() = results.elements;
-  run(work);
+  code.run(code.function, work);
   copy_elements(on, outputs, output, results.elements);
+}
+
+template <class Work>
+void run_safely(const engine& on, Work& work, bool overlaps, compiled<Work> code) {
+  bool ready = !overlaps;
+  for (int which = 0; which < work.count; ++which) ready = ready && !is_misaligned(on, work.operands[which]);
+  if (ready) return code.run(code.function, work);
+  run_through_temporaries(on, work, overlaps, code);
 }
 
 void write_result_of_nothing(const engine& on, const reduction& work, const reduction_request& request,
@@ -90,7 +98,7 @@ void reduce_to_output(const engine& on, reduction& work, const reduction_request
   });
   work.has_positions = request.uses_positions;
   if (work.has_positions) work.operands[work.count++] = positions;
-  run_safely(on, work, overlaps, [&](reduction& ready) { code.run(code.function, ready); });
+  run_safely(on, work, overlaps, code);
 }
 
 }  // namespace
@@ -105,7 +113,7 @@ void require_distinct_elements(const statement& work) {
 
 void execute(const engine& on, statement& work, index_list source, compiled<statement> code) {
   if (!check_assignment(work, source)) return;
-  run_safely(on, work, needs_temporary(work), [&](statement& ready) { code.run(code.function, ready); });
+  run_safely(on, work, needs_temporary(work), code);
 }
 
 void execute_copy(const engine& on, statement& work, index_list source) {

@@ -11,10 +11,6 @@
 namespace weft::detail {
 namespace {
 
-void* pointer_to(const operand& elements) {
-  return reinterpret_cast<void*>(elements.address);  // NOLINT(performance-no-int-to-ptr)
-}
-
 // Dense strides, with the axes in the order that they have in `like`.
 operand packed_like(const statement& work, const operand& like, index_t& count) {
   int order[max_rank];
@@ -101,8 +97,8 @@ void transfer(const transfer_side& target, const transfer_side& source) {
   }
   if (!same_strides(target.elements, crossing)) unpacked.emplace(target.on, work, crossing);
   (to_host ? driver::copy_to_host : driver::copy_to_device)(
-      pointer_to(unpacked ? unpacked->elements : target.elements),
-      pointer_to(packed ? packed->elements : source.elements),
+      (unpacked ? unpacked->elements : target.elements).pointer(),
+      (packed ? packed->elements : source.elements).pointer(),
       static_cast<std::size_t>(count * crossing.size));
   if (unpacked) copy_elements(target.on, work, target.elements, unpacked->elements);
 }

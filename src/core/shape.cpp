@@ -1,5 +1,7 @@
 #include <weft/core/shape.hpp>
 
+#include <algorithm>
+
 #include <weft/core/bounds.hpp>
 #include <weft/core/error.hpp>
 
@@ -70,7 +72,18 @@ unsigned checked_axis_set(const char* operation, index_list list, int rank) {
 
 void broadcast_shapes(const char* operation, const index_list* operands, int count, index_t* result,
                       int rank) {
-  for (int axis = 0; axis < rank; ++axis) result[axis] = 1;
+  // Most operands are scalars or have one shape, which needs no second check of its size.
+  const index_list* widest =
+      std::find_if(operands, operands + count, [&](index_list one) { return one.size == rank; });
+  bool alike = true;
+  for (int axis = 0; axis < rank; ++axis) {
+    result[axis] = (*widest)[axis];
+    for (const index_list* one = operands; one != operands + count; ++one) {
+      alike = alike && (one->size == 0 || (one->size == rank && (*one)[axis] == result[axis]));
+    }
+  }
+  if (alike) return;
+  std::fill_n(result, rank, 1);
   for (int position = 0; position < count; ++position) {
     const index_list extents = operands[position];
     for (int axis = 0; axis < extents.size; ++axis) {

@@ -25,8 +25,7 @@ class cell_grid {
   template <class Offset>
   gpu_operand<Offset> place(const operand& leaf) const {
     gpu_operand<Offset> placed;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a counter has a number here, so the planner keeps integers.
-    placed.data = reinterpret_cast<std::byte*>(leaf.address);
+    placed.data = leaf.pointer();
     for (int axis = 0; axis < max_rank; ++axis) {
       placed.strides[axis] = static_cast<Offset>(leaf.strides[axis] * spacing_[axis]);
     }
@@ -34,7 +33,8 @@ class cell_grid {
         shape_.lane_axis < 0 ? 0 : static_cast<Offset>(leaf.strides[shape_.lane_axis] * lane_distance_);
     placed.step =
         shape_.step_axis < 0 ? 0 : static_cast<Offset>(leaf.strides[shape_.step_axis] * step_distance_);
-    placed.packed = shape_.lanes_are_neighbours && packs(work_, leaf, shape_.lane_axis, shape_.lanes);
+    placed.packed =
+        shape_.lanes > 1 && shape_.lanes_are_neighbours && packs(work_, leaf, shape_.lane_axis, shape_.lanes);
     placed.tile = -1;
     placed.loads_tile = false;
     return placed;

@@ -12,8 +12,8 @@ namespace {
 
 constexpr index_t coalesced_items = 32;  // Neighbouring items that should touch neighbouring elements.
 constexpr index_t sector_bytes = 32;
+constexpr index_t line_bytes = 128;
 constexpr index_t local_memory_bytes = 48 << 10;
-constexpr index_t small_statement = 64 << 10;  // Cells. With fewer, more items beat fuller ones.
 
 // Whether two leaves are one array, shifted by a place or two along `axis`.
 bool is_stencil_axis(const statement& work, int axis) {
@@ -27,8 +27,12 @@ bool is_stencil_axis(const statement& work, int axis) {
   return false;
 }
 
-// Steps go where they let an item reuse what it has fetched: a broadcast value, or a whole sector.
+// Steps go where they let an item reuse what it has fetched: a stencil's neighbours, a broadcast value,
+// or a whole sector.
 int choose_step_axis(const statement& work, int steps) {
+  const int stencil = find_axis(
+      work, [&](int axis) { return work.extents[axis] >= steps && is_stencil_axis(work, axis); }, 1);
+  if (stencil >= 0) return stencil;
   int best = -1;
   index_t best_gain = 0;
   for (int axis = 1; axis < work.rank; ++axis) {
@@ -46,42 +50,66 @@ int choose_step_axis(const statement& work, int steps) {
   return best >= 0 ? best : work.rank > 1 && work.extents[0] < coalesced_items * steps ? 1 : 0;
 }
 
+void place_steps(const statement& work, cell_shape& shape) {
+  shape.step_axis = choose_step_axis(work, shape.steps);
+  if (shape.step_axis == 0) return;
+  index_t inner_cells = ceil_div(work.extents[0], shape.lanes);
+  for (int axis = 1; axis < shape.step_axis; ++axis) inner_cells *= work.extents[axis];
+  shape.steps_are_neighbours = inner_cells >= coalesced_items;
+  const index_t extent = work.extents[shape.step_axis];
+  shape.steps = static_cast<int>(ceil_div(extent, ceil_div(extent, shape.steps)));
+}
+
+// Pads rows with idle items, so that each sub-group writes whole cache lines, as when a stencil writes the
+// inside of an array. That gains a tenth. Returns the edge that masks the padding.
+edge align_rows(statement& work) {
+  const operand& output = work.output();
+  index_t unit = line_bytes;
+  for (int axis = 1; axis < work.rank; ++axis) unit |= output.strides[axis] * output.size;
+  for (unit &= -unit; unit >= sector_bytes && output.strides[0] == 1 && unit % output.size == 0; unit /= 2) {
+    const index_t before = (output.address & (unit - 1)) / output.size;
+    const index_t end = before + work.extents[0];
+    const index_t padded = round_up(end, unit / output.size);
+    if (padded > work.extents[0] + work.extents[0] / 8) continue;
+    for (operand* leaf = work.operands; leaf != work.operands + work.count; ++leaf) {
+      leaf->address = leaf->address_at(-before * leaf->strides[0]);
+    }
+    work.extents[0] = padded;
+    return {0, static_cast<std::uint32_t>(end), ~0U, 0, 0, static_cast<std::uint32_t>(before)};
+  }
+  return {};
+}
+
 void plan_cells(statement& work, const gpu_assignment_traits& traits, gpu_assignment_plan& plan,
                 gpu_operand<std::int32_t>* operands) {
   const bool packed = traits.lanes > 1 && cell_grid::packs(work, work.output(), 0, traits.lanes) &&
                       cell_grid::leaves_pack(work, work.count - 1, 0, traits.lanes);
-  const index_t* x = planner_thresholds().x;
-  plan.kind = packed ? strategy::packed : strategy::strided;
   cell_shape shape;
   shape.lanes = packed ? traits.lanes : 1;
   shape.lane_axis = packed ? 0 : -1;
-  const index_t most_steps = x[4] ? x[4] : packed ? traits.packed_steps : traits.strided_steps;
-  const bool fills_device =
-      work.size() >= small_statement * shape.lanes || planner_thresholds().cells_per_item == 1;
-  shape.steps = fills_device ? static_cast<int>(most_steps) : 1;
-
-  // The items of a group, and the groups that run together, then share a stencil's neighbours in cache.
-  if (fills_device && work.extents[0] * work.output().size >= 8 * sector_bytes && x[5] == 0) {
-    const int stencil = find_axis(work, [&](int axis) { return is_stencil_axis(work, axis); }, 1);
-    if (stencil > 1) work.move_axis(stencil, 1);
-  }
-  if (x[5] == 2) {
-    work.move_axis(2, 1);
-    work.move_axis(3, 2);
-  }
-  shape.step_axis = x[6] ? static_cast<int>(x[6] - 1) : choose_step_axis(work, shape.steps);
-  index_t inner_cells = ceil_div(work.extents[0], shape.lanes);
-  for (int axis = 1; axis < shape.step_axis; ++axis) inner_cells *= work.extents[axis];
-  shape.steps_are_neighbours = shape.step_axis > 0 && inner_cells >= coalesced_items && x[7] == 0;
-  const index_t extent = work.extents[shape.step_axis];
-  if (shape.step_axis > 0) shape.steps = static_cast<int>(ceil_div(extent, ceil_div(extent, shape.steps)));
+  shape.steps = packed ? traits.packed_steps : traits.strided_steps;
+  place_steps(work, shape);
+  const edge padding = !packed && shape.step_axis > 0 ? align_rows(work) : edge{};
 
   const cell_grid grid(work, shape);
+  plan.kind = packed ? strategy::packed : strategy::strided;
   plan.cells = grid.walk_over(0, std::max(work.rank, 1), plan.axes);
-  plan.groups = static_cast<std::uint32_t>(ceil_div(plan.cells.count, group_items));
-  plan.local_bytes = 0;
+  if (padding.axis == 0) plan.cells.lanes = padding;
   for (int which = 0; which < work.count; ++which)
     operands[which] = grid.place<std::int32_t>(work.operands[which]);
+}
+
+// One element for each item. The time is that of the launch, so the plan must be quick.
+void plan_small(const statement& work, gpu_assignment_plan& plan, gpu_operand<std::int32_t>* operands) {
+  plan.kind = strategy::strided;
+  plan.cells = {0, work.rank, static_cast<std::uint32_t>(work.size()), {}, {-1, 0, 1, 1, 1}};
+  for (int axis = 0; axis < work.rank; ++axis) plan.axes[axis] = divider::by(work.extents[axis]);
+  for (int which = 0; which < work.count; ++which) {
+    const operand& leaf = work.operands[which];
+    operands[which].data = leaf.pointer();
+    for (int axis = 0; axis < work.rank; ++axis)
+      operands[which].strides[axis] = static_cast<std::int32_t>(leaf.strides[axis]);
+  }
 }
 
 // The axes on the two sides of a tile, fastest first. Short axes are run together.
@@ -127,18 +155,25 @@ struct tile_sides {
   }
 };
 
-// Of the tiles with 2^bits elements, the one that wastes least; among equals, the squarest.
-int choose_read_bits(const tile_sides& sides, int bits) {
+// Of the tiles with 2^bits elements, the one that wastes least; among equals, the squarest. A sector
+// that two groups each write a part of costs a read, so an unaligned output gets longer runs.
+int choose_read_bits(const tile_sides& sides, int bits, bool splits_sectors) {
   constexpr int group_bits = std::bit_width(unsigned{group_items}) - 1;
   int best = bits / 2;
   double least = 1e300;
   for (int read = std::max(bits - group_bits, 3); read <= std::min(bits - 3, group_bits); ++read) {
     const index_t covered = round_up(sides.read_count, index_t{1} << read) *
                             round_up(sides.written_count, index_t{1} << (bits - read));
-    const double cost = static_cast<double>(covered) * (1 + 0.05 * std::abs(2 * read + 0.5 - bits));
+    const double cost =
+        static_cast<double>(covered) * (1 + 0.05 * std::abs(2 * read + (splits_sectors ? 3.5 : 0.5) - bits));
     if (cost < least) std::tie(best, least) = std::pair(read, cost);
   }
   return best;
+}
+
+bool splits_sectors(const statement& work, const tile_sides& sides) {
+  const operand& output = work.output();
+  return ((output.address | output.strides[sides.read[0]] * output.size) & (sector_bytes - 1)) != 0;
 }
 
 bool plan_tiles(statement& work, const gpu_assignment_traits& traits, gpu_assignment_plan& plan,
@@ -150,8 +185,7 @@ bool plan_tiles(statement& work, const gpu_assignment_traits& traits, gpu_assign
 
   const int bits =
       static_cast<int>(std::bit_width(static_cast<unsigned>(group_items * traits.tile_steps))) - 1;
-  tiles.read_bits =
-      planner_thresholds().x[8] ? static_cast<int>(planner_thresholds().x[8]) : choose_read_bits(sides, bits);
+  tiles.read_bits = choose_read_bits(sides, bits, splits_sectors(work, sides));
   tiles.written_bits = bits - tiles.read_bits;
   const index_t written = index_t{1} << tiles.written_bits;
   const index_t read = index_t{1} << tiles.read_bits;
@@ -194,8 +228,28 @@ bool plan_tiles(statement& work, const gpu_assignment_traits& traits, gpu_assign
 
 void plan_gpu_assignment(statement& work, const gpu_assignment_traits& traits, gpu_assignment_plan& plan,
                          gpu_tile_plan& tiles, gpu_operand<std::int32_t>* operands) {
-  if (!plan_tiles(work, traits, plan, tiles, operands)) plan_cells(work, traits, plan, operands);
+  if (work.size() < planner_thresholds().small_statement) {
+    plan_small(work, plan, operands);
+  } else if (!plan_tiles(work, traits, plan, tiles, operands)) {
+    plan_cells(work, traits, plan, operands);
+  }
+  if (plan.kind != strategy::tiled)
+    plan.groups = static_cast<std::uint32_t>(ceil_div(plan.cells.count, group_items));
   note(plan.kind);
+}
+
+bool share_strides(const gpu_operand<std::int32_t>* all, const int* places, int leaves,
+                   gpu_operand<std::int32_t>* shared, const std::byte** pointers) {
+  shared[0] = all[0];
+  for (int leaf = 0, filled = 0; leaf < leaves; ++leaf) {
+    const gpu_operand<std::int32_t>& own = all[leaf + 1];
+    if (places[leaf] > filled) shared[++filled] = own;
+    const gpu_operand<std::int32_t>& common = shared[places[leaf]];
+    if (own.step != common.step || !std::ranges::equal(own.strides, common.strides)) return false;
+    pointers[leaf] = own.data;
+  }
+  note(strategy::shared_strides);
+  return true;
 }
 
 }  // namespace weft::detail

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int group_bits = std::bit_width(unsigned{group_items}) - 1;
 constexpr int coalesced_bits = 5;
-constexpr index_t resident_groups = 8;  // For each compute unit.
 constexpr index_t scratch_bytes = 8'000'000;
 
 int bits_to_cover(index_t count) {
@@ -49,30 +48,37 @@ index_t bytes_read(const reduction& work) {
 
 }  // namespace
 
-void plan_gpu_reduction(reduction& work, const gpu_reduction_traits& traits, int compute_units,
-                        gpu_reduction_plan& plan, gpu_operand<index_t>* operands) {
-  const index_t* x = planner_thresholds().x;
+void plan_gpu_reduction(reduction& work, const gpu_reduction_traits& traits, gpu_reduction_plan& plan,
+                        gpu_operand<index_t>* operands) {
+  using kernel = gpu_reduction_kernel;
   const bool inner_is_reduced = work.reduces(0);
-  const bool inner_is_short = work.extents[0] <= traits.outer_steps;
+  const bool inner_is_short = work.extents[0] <= traits.outer.steps;
   const int kept = kept_axes_first(work);
-  plan.lanes_are_outputs = kept > 0 && (!inner_is_reduced || inner_is_short);
-  note(kept == 0           ? strategy::reduce_all
-       : !inner_is_reduced ? strategy::reduce_outer
-       : inner_is_short    ? strategy::reduce_short_inner
-                           : strategy::reduce_long_inner);
+  const bool few = traits.few.lanes > 0 && work.rank == kept + 1 && work.terms <= traits.few.steps;
+  plan.kind = kept == 0                             ? kernel::inner
+              : few                                 ? kernel::few
+              : inner_is_reduced && !inner_is_short ? kernel::inner
+                                                    : kernel::outer;
+  plan.team_runs_inward = inner_is_reduced;
+  note(kept == 0                    ? strategy::reduce_all
+       : !inner_is_reduced          ? strategy::reduce_outer
+       : plan.kind == kernel::inner ? strategy::reduce_long_inner
+                                    : strategy::reduce_short_inner);
+  if (plan.kind == kernel::few) note(strategy::reduce_few);
 
+  const bool inner = plan.kind == kernel::inner;
+  const cell_size size = inner ? traits.inner : plan.kind == kernel::outer ? traits.outer : traits.few;
   cell_shape shape;
-  shape.lanes = plan.lanes_are_outputs ? traits.outer_lanes : traits.inner_lanes;
-  shape.steps = plan.lanes_are_outputs ? traits.outer_steps : traits.inner_steps;
-  if (x[9]) shape.steps = static_cast<int>(x[9]);
-  shape.lane_axis = plan.lanes_are_outputs ? 0 : kept < work.rank ? kept : -1;
+  shape.lanes = size.lanes;
+  shape.steps = size.steps;
+  shape.lane_axis = !inner ? 0 : kept < work.rank ? kept : -1;
   shape.lanes_are_neighbours =
       shape.lane_axis >= 0 && cell_grid::leaves_pack(work, work.leaf_count(), shape.lane_axis, shape.lanes);
-  const index_t first_needs = !plan.lanes_are_outputs ? (index_t{shape.lanes} * shape.steps << coalesced_bits)
-                              : inner_is_reduced      ? 1
-                                                      : shape.steps;
+  const index_t first_needs = inner              ? index_t{shape.lanes} * shape.steps << coalesced_bits
+                              : inner_is_reduced ? 1
+                                                 : shape.steps;
   shape.step_axis = choose_step_axis(work, kept, first_needs, shape.steps);
-  shape.steps_are_neighbours = x[10] != 0;
+  plan.packed = shape.lanes_are_neighbours;
 
   const cell_grid grid(work, shape);
   plan.kept = grid.walk_over(0, kept, plan.axes);
@@ -80,31 +86,37 @@ void plan_gpu_reduction(reduction& work, const gpu_reduction_traits& traits, int
   plan.terms = work.terms;
   for (int which = 0; which < work.count; ++which)
     operands[which] = grid.place<index_t>(work.operands[which]);
+}
 
+void plan_gpu_splits(const reduction& work, index_t resident_groups, index_t split_bytes,
+                     gpu_reduction_plan& plan) {
   // A team is as small as coalescing allows while the device stays full, since combining has a cost.
   const index_t outputs = plan.kept.count;
   const index_t cells = plan.reduced.count;
-  const index_t least_cells = x[11] ? x[11] : planner_thresholds().cells_per_item;
-  const index_t full_device = compute_units * resident_groups;
+  const index_t least_cells = planner_thresholds().cells_per_item;
   int bits = bits_to_cover(cells);
-  if (inner_is_reduced) {
-    const int least_bits = plan.lanes_are_outputs ? 0 : coalesced_bits;
+  if (plan.team_runs_inward) {
+    const int least_bits = plan.kind == gpu_reduction_kernel::inner ? coalesced_bits : 0;
     while (bits > least_bits && (cells >> bits) < least_cells &&
-           (outputs << bits) > 2 * full_device * group_items)
+           (outputs << bits) > 4 * resident_groups * group_items)
       --bits;
-    if (x[12]) bits = static_cast<int>(x[12] - 1);
     plan.teams = {bits, 0};
   } else {
-    bits = std::min(bits_to_cover(cells / least_cells),
-                    group_bits - std::min(bits_to_cover(outputs), coalesced_bits));
-    if (x[12]) bits = static_cast<int>(x[12] - 1);
+    // Unaligned rows share their end sectors with the next group's, so they are read in longer runs.
+    const int run_bits = plan.packed ? coalesced_bits : group_bits - 1;
+    bits =
+        std::min(bits_to_cover(cells / least_cells), group_bits - std::min(bits_to_cover(outputs), run_bits));
     plan.teams = {bits, group_bits - bits};
   }
   plan.groups_per_split = divider::by(plan.teams.groups_for(outputs));
 
-  const index_t split_bytes = outputs * (plan.lanes_are_outputs ? shape.lanes : 1) * traits.state_size;
+  // Whole rounds of groups, so that the device is full to the end: few where partial results are many,
+  // and many where groups take unequal times.
   const index_t splits =
-      std::min({(x[13] ? x[13] : 4) * full_device / plan.groups_per_split.divisor,
+      std::min({(!plan.packed            ? 8
+                 : plan.team_runs_inward ? 4
+                                         : 1) *
+                    resident_groups / plan.groups_per_split.divisor,
                 (cells >> bits) / least_cells, std::max(scratch_bytes, bytes_read(work) / 40) / split_bytes});
   plan.cells_per_split =
       static_cast<std::uint32_t>(round_up(ceil_div(cells, std::max<index_t>(splits, 1)), plan.teams.size()));

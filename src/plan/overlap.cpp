@@ -106,6 +106,7 @@ bool needs_temporary(const statement& work) {
 
 bool repeats_elements(const statement& work) {
   const auto stride = [&](int axis) { return std::abs(work.output().strides[axis]); };
+  if (work.rank == 1) return work.extents[0] > 1 && stride(0) == 0;
   bool nested = true;
   for (int axis = 0; axis < work.rank; ++axis) {
     if (work.extents[axis] == 1) continue;

@@ -41,6 +41,16 @@ index_t distinct_bytes(const statement& work, const operand& leaf) {
   return leaf.is_counter ? 0 : bytes;
 }
 
+// A quick bound: no offset exceeds the largest stride times the size.
+bool is_far_below(const statement& work, index_t limit) {
+  index_t strides = 1;
+  for (int axis = 0; axis < work.rank; ++axis) {
+    for (int which = 0; which < work.count; ++which) strides |= std::abs(work.operands[which].strides[axis]);
+  }
+  index_t bound = 0;
+  return !__builtin_mul_overflow(strides, work.size(), &bound) && bound < limit;
+}
+
 // The axis to cut, or -1 if the work is within the limit.
 int axis_over_limit(const statement& work, index_t limit, bool offsets_too) {
   const auto widest = [&](auto width) {
@@ -154,7 +164,7 @@ void simplify(reduction& work) {
 
 void for_each_piece(statement& work, index_t limit, bool offsets_too, void (*visit)(const void*, statement&),
                     const void* context) {
-  const int axis = axis_over_limit(work, limit, offsets_too);
+  const int axis = is_far_below(work, limit) ? -1 : axis_over_limit(work, limit, offsets_too);
   if (axis < 0) {
     visit(context, work);
     return;

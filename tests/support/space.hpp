@@ -1,4 +1,4 @@
-// The space in which a test executable runs its statements: TEST_SPACE is host, device or simulated<W>.
+// The space in which a test executable runs its statements: TEST_SPACE is host, device or simulated.
 #pragma once
 
 #include <weft/weft.hpp>

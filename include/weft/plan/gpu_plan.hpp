@@ -27,10 +27,14 @@ struct divider {
 struct edge {
   int axis = -1;
   std::uint32_t position = 0;
-  std::uint32_t before = ~0U, at = ~0U, after = ~0U;
+  std::uint32_t before = ~0U, at = ~0U, after = ~0U;  ///< Each is a subset of the one before.
+  std::uint32_t first = 0;                            ///< Cells before this one are empty.
 
   WEFT_INLINE std::uint32_t mask(std::uint32_t index) const {
-    return index < position ? before : index == position ? at : after;
+    // Arithmetic, since nvcc turns a choice among arguments into a slow indexed load.
+    const auto when = [](bool holds) { return holds ? ~0U : 0U; };
+    return (after | (at & when(index <= position)) | (before & when(index < position))) &
+           when(index >= first);
   }
 };
 
@@ -76,13 +80,28 @@ struct gpu_tile_plan {
   divider written_tiles, read_tiles;
 };
 
+/// `plan` and `operands` come zeroed.
 void plan_gpu_assignment(statement& work, const gpu_assignment_traits& traits, gpu_assignment_plan& plan,
                          gpu_tile_plan& tiles, gpu_operand<std::int32_t>* operands);
 
+/// Moves the output to `shared[0]`, the strides of leaf i to `shared[places[i]]` and its data to
+/// `pointers[i]`. False if leaves with one place differ in their strides.
+bool share_strides(const gpu_operand<std::int32_t>* all, const int* places, int leaves,
+                   gpu_operand<std::int32_t>* shared, const std::byte** pointers);
+
+struct cell_size {
+  int steps, lanes;
+};
+
+enum class gpu_reduction_kernel : std::uint8_t {
+  inner,  ///< The lanes of a cell are terms of one output.
+  outer,  ///< They are separate outputs.
+  few,    ///< The same, and the steps hold all the terms.
+};
+
 struct gpu_reduction_traits {
-  int inner_lanes, inner_steps;  ///< Of the kernel whose lanes are terms of one output.
-  int outer_lanes, outer_steps;  ///< Of the kernel whose lanes are separate outputs.
-  index_t state_size;
+  cell_size inner, outer;
+  cell_size few;  ///< No lanes if there is no such kernel.
 };
 
 /// A team of items shares each cell of outputs. It is a run of bits in the item's number.
@@ -106,7 +125,9 @@ struct team_layout {
 };
 
 struct gpu_reduction_plan {
-  bool lanes_are_outputs;
+  gpu_reduction_kernel kind;
+  bool packed;
+  bool team_runs_inward;  ///< The innermost axis is reduced, so neighbouring items share an output.
   team_layout teams;
   divider groups_per_split;
   std::uint32_t splits;
@@ -116,8 +137,13 @@ struct gpu_reduction_plan {
   walk kept, reduced;
 };
 
-void plan_gpu_reduction(reduction& work, const gpu_reduction_traits& traits, int compute_units,
-                        gpu_reduction_plan& plan, gpu_operand<index_t>* operands);
+/// Picks the kernel and cuts the axes into cells.
+void plan_gpu_reduction(reduction& work, const gpu_reduction_traits& traits, gpu_reduction_plan& plan,
+                        gpu_operand<index_t>* operands);
+
+/// Shares the cells among teams and splits, for a device that holds `resident_groups` of that kernel.
+void plan_gpu_splits(const reduction& work, index_t resident_groups, index_t split_bytes,
+                     gpu_reduction_plan& plan);
 
 /// The teams that combine `splits` partial results for each of `outputs`.
 team_layout plan_gpu_combination(index_t outputs, index_t splits);

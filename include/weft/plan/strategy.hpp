@@ -25,6 +25,7 @@ enum class strategy : std::uint8_t {
   packed,
   strided,
   tiled,
+  shared_strides,
   pieces,
   realigned,
   arguments_in_memory,
@@ -43,6 +44,7 @@ struct thresholds {
   index_t streaming_bytes = index_t{24} << 20;    ///< Larger outputs bypass the cache.
   index_t piece_limit = index_t{1} << 30;         ///< For 32-bit counts and offsets, with headroom.
   index_t cells_per_item = 4;                     ///< The least that one GPU item reduces in a split.
+  index_t small_statement = index_t{64} << 10;    ///< With fewer elements, a GPU item takes one.
   index_t x[16] = {};
 };
 

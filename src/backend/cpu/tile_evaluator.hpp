@@ -21,18 +21,15 @@ class tile_cursor {
   index_t rows() const { return extent(1); }
   index_t index(int axis) const { return index_[axis]; }
 
-  std::intptr_t address(const operand& leaf) const {
-    index_t offset = 0;
-    for (int axis = 0; axis < work_.rank; ++axis) offset += index_[axis] * leaf.strides[axis];
-    return leaf.address_at(offset);
+  index_t offset(const operand& leaf) const {
+    index_t total = 0;
+    for (int axis = 0; axis < work_.rank; ++axis) total += index_[axis] * leaf.strides[axis];
+    return total;
   }
-
+  std::intptr_t address(const operand& leaf) const { return leaf.address_at(offset(leaf)); }
   strided_block block(const operand& leaf) const {
-    return {as_pointer(address(leaf)), leaf.strides[0], leaf.strides[1]};
+    return {leaf.pointer(offset(leaf)), leaf.strides[0], leaf.strides[1]};
   }
-
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the planner keeps integers, which also serve counters.
-  static std::byte* as_pointer(std::intptr_t address) { return reinterpret_cast<std::byte*>(address); }
 
  private:
   index_t step(int axis) const { return axis == 0 ? tile_.columns : axis == 1 ? tile_.rows : 1; }

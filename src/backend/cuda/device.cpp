@@ -37,6 +37,14 @@ void cuda_launch(const char* name, const void* entry, const void* argument, cons
       name);
 }
 
+int cuda_resident_groups(const void* entry) {
+  const int compute_units = driver::properties().compute_units;
+  int groups = 0;
+  driver::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&groups, entry, group_items, 0),
+                "load a kernel");
+  return groups * compute_units;
+}
+
 bounds_record* device_bounds_record() {
   static bounds_record* const record = record_in_use =
       new (driver::allocate_mapped(sizeof(bounds_record))) bounds_record{};

@@ -1,6 +1,8 @@
-// Starts a kernel on any GPU. A launcher supplies `memory`, `argument_limit`, `compute_units()` and
+// Starts a kernel on any GPU. A launcher supplies `memory`, `argument_limit`, `resident_groups<Kernel>()` and
 // `launch(name, kernel, range)`, which calls `kernel(group)` for each group of the range.
 #pragma once
+
+#include <type_traits>
 
 #include <weft/backend/storage.hpp>
 #include <weft/plan/strategy.hpp>
@@ -28,8 +30,18 @@ struct kernel_in_memory {
 };
 
 template <class Launcher, class Kernel>
+inline constexpr bool fits_arguments =
+    sizeof(Kernel) <= Launcher::argument_limit && sizeof(Kernel) <= WEFT_ARGUMENT_LIMIT;
+
+template <class Launcher, class Kernel>
+int resident_groups() {
+  return Launcher::template resident_groups<
+      std::conditional_t<fits_arguments<Launcher, Kernel>, Kernel, kernel_in_memory<Kernel>>>();
+}
+
+template <class Launcher, class Kernel>
 void start_kernel(const char* name, const Kernel& kernel, const group_range& range) {
-  if constexpr (sizeof(Kernel) <= Launcher::argument_limit && sizeof(Kernel) <= WEFT_ARGUMENT_LIMIT) {
+  if constexpr (fits_arguments<Launcher, Kernel>) {
     Launcher::launch(name, kernel, range);
   } else {
     note(strategy::arguments_in_memory);

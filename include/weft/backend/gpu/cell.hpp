@@ -32,6 +32,7 @@ struct cursor {
   }
 };
 
+/// The first element of a cell exists if any does.
 template <int Steps, int Lanes>
 struct cell_mask {
   static constexpr std::uint32_t all = ~0U >> (32 - Steps * Lanes);
@@ -39,12 +40,18 @@ struct cell_mask {
   std::uint32_t bits;
 
   WEFT_INLINE bool has(int step, int lane = 0) const { return (bits >> (step * Lanes + lane) & 1U) != 0; }
+  WEFT_INLINE bool full() const { return (bits & all) == all; }
 
   /// Whether each step has all of its lanes or none.
   WEFT_INLINE bool whole_steps() const {
     constexpr std::uint32_t one_step = ~0U >> (32 - Lanes);
     return (bits & all / one_step) * one_step == (bits & all);
   }
+
+  // A missing element is read as the first one. Loads then need no condition, under which nvcc would
+  // fetch each pointer and stride anew, and the function meets only values that exist.
+  WEFT_INLINE int step_to_read(int step, int lane) const { return step > 0 && has(step, lane) ? step : 0; }
+  WEFT_INLINE int lane_to_read(int step, int lane) const { return lane > 0 && has(step, lane) ? lane : 0; }
 };
 
 template <class T, int Steps, int Lanes>
@@ -52,31 +59,44 @@ struct cell_values {
   T at[static_cast<unsigned>(Steps)][static_cast<unsigned>(Lanes)];
 };
 
-/// Reads leaves from device memory. Leaf i is operand i + 1.
-template <class Offset>
+/// Each leaf has strides of its own: leaf i is operand i + 1.
+struct own_strides {
+  template <int Which>
+  static constexpr int operand_of = Which + 1;
+
+  template <int Which, class Offset>
+  WEFT_INLINE const std::byte* data(const gpu_operand<Offset>* operands) const {
+    return operands[Which + 1].data;
+  }
+};
+
+/// Reads leaves from device memory.
+template <class Offset, class Strides = own_strides>
 struct memory_source {
   const gpu_operand<Offset>* operands;
   const Offset* offsets;
+  const Strides& strides;
 
   template <int Which>
   WEFT_INLINE bool packed() const {
-    return operands[Which + 1].packed;
+    return operands[Strides::template operand_of<Which>].packed;
   }
 
   template <int Which>
   WEFT_INLINE Offset offset(int step, int lane) const {
-    return offsets[Which + 1] + step * operands[Which + 1].step + lane * operands[Which + 1].lane;
+    constexpr int own = Strides::template operand_of<Which>;
+    return offsets[own] + step * operands[own].step + lane * operands[own].lane;
   }
 
   template <int Which, class Leaf>
   WEFT_INLINE const Leaf* address(int step, int lane = 0) const {
-    return reinterpret_cast<const Leaf*>(operands[Which + 1].data) + offset<Which>(step, lane);
+    return reinterpret_cast<const Leaf*>(strides.template data<Which>(operands)) + offset<Which>(step, lane);
   }
 
   template <int Which, class Leaf>
   WEFT_INLINE leaf_value<Leaf> read(int step, int lane) const {
     if constexpr (std::is_same_v<Leaf, counter>) {
-      return reinterpret_cast<index_t>(operands[Which + 1].data) + offset<Which>(step, lane);
+      return reinterpret_cast<index_t>(strides.template data<Which>(operands)) + offset<Which>(step, lane);
     } else {
       return load_aligned(address<Which, Leaf>(step, lane));
     }
@@ -116,7 +136,7 @@ struct loaded_leaf {
       if (source.template packed<Which>() && mask.whole_steps()) {
         WEFT_UNROLL
         for (int step = 0; step < Steps; ++step) {
-          if (mask.has(step)) steps[step].load(source.template address<Which, Leaf>(step));
+          steps[step].load(source.template address<Which, Leaf>(mask.step_to_read(step, 0)));
         }
         return;
       }
@@ -125,13 +145,14 @@ struct loaded_leaf {
     for (int step = 0; step < Steps; ++step) {
       WEFT_UNROLL
       for (int lane = 0; lane < Lanes; ++lane) {
-        if (mask.has(step, lane)) steps[step].set(lane, source.template read<Which, Leaf>(step, lane));
+        steps[step].set(lane, source.template read<Which, Leaf>(mask.step_to_read(step, lane),
+                                                                mask.lane_to_read(step, lane)));
       }
     }
   }
 
   template <class Source>
-  WEFT_INLINE Leaf get(const Source& /*source*/, int step, int lane) const {
+  WEFT_INLINE Leaf get(const Source& /*source*/, cell_mask<Steps, Lanes> /*mask*/, int step, int lane) const {
     return steps[step].get(lane);
   }
 };
@@ -142,9 +163,9 @@ struct lazy_leaf {
   template <class Source, class Mask>
   WEFT_INLINE void load(const Source& /*source*/, Mask /*mask*/) {}
 
-  template <class Source>
-  WEFT_INLINE leaf_value<Leaf> get(const Source& source, int step, int lane) const {
-    return source.template read<Which, Leaf>(step, lane);
+  template <class Source, class Mask>
+  WEFT_INLINE leaf_value<Leaf> get(const Source& source, Mask mask, int step, int lane) const {
+    return source.template read<Which, Leaf>(mask.step_to_read(step, lane), mask.lane_to_read(step, lane));
   }
 };
 
@@ -169,39 +190,35 @@ struct cell_leaves<Steps, Lanes, type_list<Leaf...>, std::integer_sequence<int, 
   }
 };
 
-template <class Leaves, class Source>
+template <class Leaves, class Source, class Mask>
 struct cell_reader {
   const Leaves& leaves;
   const Source& source;
+  Mask mask;
   int step, lane;
 
   template <int Which, class Leaf>
   WEFT_INLINE leaf_value<Leaf> get() const {
-    return static_cast<const typename Leaves::template part<Which, Leaf>&>(leaves).get(source, step, lane);
+    return static_cast<const typename Leaves::template part<Which, Leaf>&>(leaves).get(source, mask, step,
+                                                                                       lane);
   }
 };
 
-/// All loads are issued before the first value is needed. Elements outside the mask are zero.
+/// The function's values on a cell that is not empty. All loads are issued before the first is needed.
 template <class Node, class Source, int Steps, int Lanes>
 WEFT_INLINE cell_values<typename Node::value_type, Steps, Lanes> evaluate(const Node& node,
                                                                           const Source& source,
                                                                           cell_mask<Steps, Lanes> mask) {
   using leaves_type = cell_leaves<Steps, Lanes, typename Node::leaves>;
-  // Any other function could fault on the zeros outside the mask.
-  constexpr bool only_moves = is_plain_leaf<Node> && is_word_size(sizeof(typename Node::value_type)) &&
-                              sizeof(typename Node::value_type) * Steps * Lanes <= preload_bytes;
+  using reader = cell_reader<leaves_type, Source, cell_mask<Steps, Lanes>>;
   leaves_type leaves;
   leaves.load(source, mask);
-  cell_values<typename Node::value_type, Steps, Lanes> values{};
+  cell_values<typename Node::value_type, Steps, Lanes> values;
   WEFT_UNROLL
   for (int step = 0; step < Steps; ++step) {
     WEFT_UNROLL
-    for (int lane = 0; lane < Lanes; ++lane) {
-      if (only_moves || mask.has(step, lane)) {
-        values.at[step][lane] =
-            node.template at<0>(cell_reader<leaves_type, Source>{leaves, source, step, lane});
-      }
-    }
+    for (int lane = 0; lane < Lanes; ++lane)
+      values.at[step][lane] = node.template at<0>(reader{leaves, source, mask, step, lane});
   }
   return values;
 }

@@ -3,13 +3,14 @@
 
 #include <weft/backend/gpu/arguments.hpp>
 #include <weft/backend/gpu/cell.hpp>
+#include <weft/backend/gpu/shared_strides.hpp>
 #include <weft/core/element.hpp>
 
 namespace weft::detail {
 
-template <class Node>
+template <class Node, int Count = Node::leaves::size + 1>
 struct assignment_arguments {
-  static constexpr int count = Node::leaves::size + 1;
+  static constexpr int count = Count;
 
   Node node;
   gpu_assignment_plan plan;
@@ -17,9 +18,13 @@ struct assignment_arguments {
 };
 
 /// With one lane this is the strided kernel; with more, the output and most leaves move in packs.
-template <class Out, class Node, int Steps, int Lanes>
+template <class Out, class Node, int Steps, int Lanes, class Strides = own_strides,
+          int Count = Node::leaves::size + 1>
 struct assign_cells {
-  assignment_arguments<Node> in;
+  static constexpr int groups_per_unit = 2;
+
+  assignment_arguments<Node, Count> in;
+  Strides strides = {};
 
   template <class Group>
   WEFT_INLINE void operator()(const Group& group) const {
@@ -30,10 +35,12 @@ struct assign_cells {
   }
 
   WEFT_INLINE void assign(std::uint32_t cell) const {
-    cursor<std::int32_t, assignment_arguments<Node>::count> here;
+    cursor<std::int32_t, Count> here;
     here.advance(in.plan.cells, in.plan.axes, in.operands, cell);
     const cell_mask<Steps, Lanes> mask{here.mask};
-    const auto values = evaluate(in.node, memory_source<std::int32_t>{in.operands, here.offsets}, mask);
+    if (!mask.has(0)) return;
+    const auto values =
+        evaluate(in.node, memory_source<std::int32_t, Strides>{in.operands, here.offsets, strides}, mask);
     const auto target = [&](int step) {
       return reinterpret_cast<Out*>(in.operands[0].data) + (here.offsets[0] + step * in.operands[0].step);
     };
@@ -87,7 +94,7 @@ struct tile_view {
 };
 
 /// Reads the leaves of an item that writes `Steps` elements, which are neighbours on the read side.
-template <int Steps>
+template <int Steps, bool OneLeaf>
 struct tile_source {
   const tile_view<Steps>& view;
   int on_written, on_read;
@@ -102,9 +109,10 @@ struct tile_source {
     if constexpr (std::is_same_v<Leaf, counter>) {
       return reinterpret_cast<index_t>(leaf.data) + offset(Which + 1, step);
     } else {
-      if (leaf.tile >= 0)
-        return load_aligned(view.template tile<const Leaf>(Which + 1, on_written, on_read + step));
-      return load_aligned(reinterpret_cast<const Leaf*>(leaf.data) + offset(Which + 1, step));
+      const Leaf* const in_tile = view.template tile<const Leaf>(Which + 1, on_written, on_read + step);
+      if constexpr (OneLeaf) return load_aligned(in_tile);
+      const Leaf* const in_memory = reinterpret_cast<const Leaf*>(leaf.data) + offset(Which + 1, step);
+      return load_aligned(leaf.tile >= 0 ? in_tile : in_memory);
     }
   }
 };
@@ -124,19 +132,21 @@ struct assign_tiles {
     const std::uint32_t first_written = (group.id() - row * tiles.written_tiles.divisor)
                                         << tiles.written_bits;
     const std::uint32_t first_read = (row - outer * tiles.read_tiles.divisor) << tiles.read_bits;
-    const auto written_left = static_cast<int>(tiles.written.count - first_written);
-    const auto read_left = static_cast<int>(tiles.read.count - first_read);
 
+    // Past an edge, the tables repeat the last position, so that every item can read a whole cell.
+    const auto within = [](std::uint32_t position, const walk& side) {
+      return position < side.count ? position : side.count - 1;
+    };
     group.each_item([&](int item) {
       for (int entry = item; entry < view.entries(); entry += group_items) {
         cursor<std::int32_t, count> here;
         if (entry < view.written()) {
           here.advance(in.plan.cells, in.plan.axes, in.operands, outer);
           here.advance(tiles.written, in.plan.axes, in.operands,
-                       first_written + static_cast<std::uint32_t>(entry));
+                       within(first_written + static_cast<std::uint32_t>(entry), tiles.written));
         } else {
           here.advance(tiles.read, in.plan.axes, in.operands,
-                       first_read + static_cast<std::uint32_t>(entry - view.written()));
+                       within(first_read + static_cast<std::uint32_t>(entry - view.written()), tiles.read));
         }
         WEFT_UNROLL
         for (int which = 0; which < count; ++which) view.table(which)[entry] = here.offsets[which];
@@ -144,50 +154,44 @@ struct assign_tiles {
     });
     group.barrier();
     group.each_item([&](int item) {
-      const int on_read = item & ((1 << tiles.read_bits) - 1);
-      const int on_written = (item >> tiles.read_bits) * Steps;
-      if (on_read >= read_left) return;
-      fill_tiles(view, on_written, on_read, written_left - on_written, typename Node::leaves{},
-                 std::make_integer_sequence<int, count - 1>{});
+      fill_tiles(view, (item >> tiles.read_bits) * Steps, item & ((1 << tiles.read_bits) - 1),
+                 typename Node::leaves{}, std::make_integer_sequence<int, count - 1>{});
     });
     group.barrier();
     group.each_item([&](int item) {
-      const tile_source<Steps> source{view, item & (view.written() - 1),
-                                      (item >> tiles.written_bits) * Steps};
-      const int left = read_left - source.on_read;
-      if (source.on_written >= written_left || left <= 0) return;
-      const cell_mask<Steps, 1> mask{left >= Steps ? ~0U : (1U << left) - 1};
-      const auto values = evaluate(in.node, source, mask);
+      const tile_source<Steps, count == 2> source{view, item & (view.written() - 1),
+                                                  (item >> tiles.written_bits) * Steps};
+      const int left = static_cast<int>(tiles.read.count - first_read) - source.on_read;
+      if (source.on_written >= static_cast<int>(tiles.written.count - first_written) || left <= 0) return;
+      const auto values = evaluate(in.node, source, cell_mask<Steps, 1>{~0U});
+      Out* const out = reinterpret_cast<Out*>(in.operands[0].data);
       std::int32_t offsets[static_cast<unsigned>(Steps)];
       WEFT_UNROLL
       for (int step = 0; step < Steps; ++step) offsets[step] = source.offset(0, step);
+      // The repeats store the last value again, which costs less than a condition.
       WEFT_UNROLL
-      for (int step = 0; step < Steps; ++step) {
-        if (!mask.has(step)) continue;
-        store_aligned(reinterpret_cast<Out*>(in.operands[0].data) + offsets[step],
-                      convert<Out>(values.at[step][0]));
-      }
+      for (int step = 0; step < Steps; ++step)
+        store_aligned(out + offsets[step], convert<Out>(values.at[step][0]));
     });
   }
 
   template <class... Leaf, int... Which>
-  WEFT_INLINE void fill_tiles(const tile_view<Steps>& view, int on_written, int on_read, int left,
+  WEFT_INLINE void fill_tiles(const tile_view<Steps>& view, int on_written, int on_read,
                               type_list<Leaf...> /*leaves*/,
                               std::integer_sequence<int, Which...> /*numbers*/) const {
-    (fill_tile<Leaf>(view, Which + 1, on_written, on_read, left), ...);
+    (fill_tile<Leaf>(view, Which + 1, on_written, on_read), ...);
   }
 
   template <class Leaf>
-  WEFT_INLINE void fill_tile(const tile_view<Steps>& view, int which, int on_written, int on_read,
-                             int left) const {
+  WEFT_INLINE void fill_tile(const tile_view<Steps>& view, int which, int on_written, int on_read) const {
     if (std::is_same_v<Leaf, counter> || !in.operands[which].loads_tile) return;
     const Leaf* const data = reinterpret_cast<const Leaf*>(in.operands[which].data);
     const std::int32_t across = view.table(which)[view.written() + on_read];
-    cell_values<Leaf, Steps, 1> values{};
+    cell_values<Leaf, Steps, 1> values;
     WEFT_UNROLL
     for (int step = 0; step < Steps; ++step) {
       const std::int32_t offset = across + view.entry(which, on_written, step);
-      if (step < left) values.at[step][0] = load_aligned(data + offset);
+      values.at[step][0] = load_aligned(data + offset);
     }
     WEFT_UNROLL
     for (int step = 0; step < Steps; ++step) {
@@ -196,15 +200,14 @@ struct assign_tiles {
   }
 };
 
-#ifndef X_STRIDED
-#define X_STRIDED 32
-#endif
-#ifndef X_TILE
-#define X_TILE 64
-#endif
-#ifndef X_PACKED
-#define X_PACKED 2
-#endif
+template <class Node>
+constexpr bool may_share_strides() {
+  if constexpr (Node::leaves::size < 5) {
+    return false;
+  } else {
+    return shared_strides<typename Node::leaves>::operand_count <= Node::leaves::size / 2 + 1;
+  }
+}
 
 /// Cells hold enough bytes to keep the memory system busy, and few enough to stay in registers.
 template <class Out, class Node>
@@ -212,24 +215,34 @@ constexpr gpu_assignment_traits assignment_traits() {
   using sizes = leaf_sizes<typename Node::leaves>;
   constexpr int out_size = sizeof(Out);
   constexpr int widest = sizes::widest > out_size ? sizes::widest : out_size;
-  constexpr int lanes = sizes::words && is_word_size(sizeof(Out)) ? widest_word / widest : 1;
-  return {lanes * sizes::total <= preload_bytes ? lanes : 1,
-          fitting(preload_bytes / 2, lanes * sizes::total, 1, X_PACKED),
-          widest > widest_word
-              ? 1
-              : fitting(X_STRIDED, widest > sizes::total / 4 ? widest : sizes::total / 4, 4, 16),
-          fitting(X_TILE, widest > sizes::total / 2 ? widest : sizes::total / 2, 4, 32)};
+  // A likely stencil gets the kernel with shared strides in place of the packed one.
+  constexpr bool packs =
+      sizes::words && is_word_size(sizeof(Out)) && (widest < 4 || !may_share_strides<Node>());
+  constexpr int lanes = packs ? widest_word / widest : 1;
+  return {
+      lanes * sizes::total <= preload_bytes ? lanes : 1,
+      fitting(preload_bytes / 2, lanes * sizes::total, 1, 2),
+      widest > widest_word ? 1 : fitting(32, widest > sizes::total / 4 ? widest : sizes::total / 4, 4, 16),
+      fitting(64, widest > sizes::total / 2 ? widest : sizes::total / 2, 4, 32)};
 }
 
 template <class Launcher, class Out, class Node>
 void assign_piece(const void* node, statement& work) {
   constexpr gpu_assignment_traits traits = assignment_traits<Out, Node>();
-  assignment_arguments<Node> in{*static_cast<const Node*>(node), {}, {}};
+  assign_cells<Out, Node, traits.strided_steps, 1> strided{{*static_cast<const Node*>(node), {}, {}}};
+  assignment_arguments<Node>& in = strided.in;
   gpu_tile_plan tiles;
   plan_gpu_assignment(work, traits, in.plan, tiles, in.operands);
   const group_range range{in.plan.groups, in.plan.local_bytes};
   if (in.plan.kind == strategy::strided) {
-    start_kernel<Launcher>(work.name, assign_cells<Out, Node, traits.strided_steps, 1>{in}, range);
+    if constexpr (may_share_strides<Node>()) {
+      using strides = shared_strides<typename Node::leaves>;
+      assign_cells<Out, Node, traits.strided_steps, 1, strides, strides::operand_count> kernel{
+          {in.node, in.plan, {}}};
+      if (kernel.strides.take(in.operands, kernel.in.operands))
+        return start_kernel<Launcher>(work.name, kernel, range);
+    }
+    start_kernel<Launcher>(work.name, strided, range);
   } else if (in.plan.kind == strategy::packed) {
     if constexpr (traits.lanes > 1) {
       start_kernel<Launcher>(work.name, assign_cells<Out, Node, traits.packed_steps, traits.lanes>{in},

@@ -51,6 +51,19 @@ struct cell_tile {
   }
 };
 
+template <int Lanes, class T, int Steps, int CellLanes>
+WEFT_INLINE cell_tile<T, Steps, CellLanes, Lanes> tile_of(const cell_values<T, Steps, CellLanes>& values,
+                                                          cell_mask<Steps, CellLanes> mask, int first_lane,
+                                                          const gpu_operand<index_t>& positions,
+                                                          index_t offset) {
+  return {values,         mask,          first_lane, reinterpret_cast<index_t>(positions.data) + offset,
+          positions.step, positions.lane};
+}
+
+/// The output, the leaves, and last the positions if the reducer uses them.
+template <class Node, class Reducer>
+inline constexpr int reduction_operands = 1 + Node::leaves::size + (Reducer::uses_positions ? 1 : 0);
+
 template <class State, int Count>
 struct state_row {
   State at[static_cast<unsigned>(Count)];
@@ -96,14 +109,14 @@ template <class Out, class Node, class Reducer, int Steps, int Lanes, bool Lanes
 struct reduce_cells {
   using state = typename Reducer::state_type;
   static constexpr int outputs = LanesAreOutputs ? Lanes : 1;
-  static constexpr int count = 1 + Node::leaves::size + (Reducer::uses_positions ? 1 : 0);
+  static constexpr int count = reduction_operands<Node, Reducer>;
   using row = state_row<state, outputs>;
   using place = cursor<index_t, count>;
 
   reduction_job<Node, Reducer> job;
   gpu_reduction_plan plan;
   gpu_operand<index_t> operands[static_cast<unsigned>(count)];
-  state* partials;  ///< By split, cell and lane. Null if there is one split.
+  state* partials = nullptr;  ///< By split, cell and lane. Null if there is one split.
 
   template <class Group>
   WEFT_INLINE void operator()(const Group& group) const {
@@ -123,7 +136,16 @@ struct reduce_cells {
       for (std::uint32_t cell = begin + plan.teams.member(item); cell < end; cell += plan.teams.size()) {
         place here = origins[item];
         here.advance(plan.reduced, plan.axes, operands, cell);
-        add_cell(rows[item], here);
+        const cell_mask<Steps, Lanes> mask{here.mask};
+        if (!mask.has(0)) continue;
+        const auto values =
+            evaluate(job.node, memory_source<index_t>{operands, here.offsets, own_strides{}}, mask);
+        // The branch comes after the loads, or a sub-group with one short cell would wait for memory twice.
+        if (mask.full()) {
+          add_cell(rows[item], values, here, {~0U});
+        } else {
+          add_cell(rows[item], values, here, mask);
+        }
       }
     });
     combine_team<row>(group, job.reducer, plan.teams, rows);
@@ -143,19 +165,46 @@ struct reduce_cells {
     });
   }
 
-  WEFT_INLINE void add_cell(row& states, const place& here) const {
-    const cell_mask<Steps, Lanes> mask{here.mask};
-    const auto values = evaluate(job.node, memory_source<index_t>{operands, here.offsets}, mask);
-    const gpu_operand<index_t>& positions = operands[count - 1];
+  template <class Values>
+  WEFT_INLINE void add_cell(row& states, const Values& values, const place& here,
+                            cell_mask<Steps, Lanes> mask) const {
     WEFT_UNROLL
     for (int lane = 0; lane < outputs; ++lane) {
-      if (!mask.has(0, lane)) continue;
-      const cell_tile<typename Node::value_type, Steps, Lanes, Lanes / outputs> tile{
-          values,         mask,
-          lane,           reinterpret_cast<index_t>(positions.data) + here.offsets[count - 1],
-          positions.step, positions.lane};
+      const auto tile =
+          tile_of<Lanes / outputs>(values, mask, lane, operands[count - 1], here.offsets[count - 1]);
       states.at[lane] = job.reducer.combine(states.at[lane], job.reducer.lift_tile(tile));
     }
+  }
+};
+
+/// For a short inner axis whose terms all fit in one cell, which leaves nothing to combine.
+template <class Out, class Node, class Reducer, int Steps, int Lanes>
+struct reduce_few {
+  static constexpr int count = reduction_operands<Node, Reducer>;
+
+  reduction_job<Node, Reducer> job;
+  gpu_reduction_plan plan;
+  gpu_operand<index_t> operands[static_cast<unsigned>(count)];
+
+  template <class Group>
+  WEFT_INLINE void operator()(const Group& group) const {
+    group.each_item([&](int item) {
+      const std::uint32_t cell = group.id() * group_items + static_cast<std::uint32_t>(item);
+      if (cell >= plan.kept.count) return;
+      cursor<index_t, count> here;
+      here.advance(plan.kept, plan.axes, operands, cell);
+      const cell_mask<Steps, Lanes> mask{here.mask & plan.reduced.steps.mask(0)};
+      if (!mask.has(0)) return;
+      const auto values =
+          evaluate(job.node, memory_source<index_t>{operands, here.offsets, own_strides{}}, mask);
+      Out* const out = reinterpret_cast<Out*>(operands[0].data) + here.offsets[0];
+      WEFT_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane) {
+        const auto tile = tile_of<1>(values, mask, lane, operands[count - 1], here.offsets[count - 1]);
+        const Out result = convert<Out>(job.reducer.finish(job.reducer.lift_tile(tile), plan.terms));
+        if (mask.has(0, lane)) store_aligned(out + lane * operands[0].lane, result);
+      }
+    });
   }
 };
 
@@ -179,9 +228,18 @@ struct reduce_partials {
     group.each_item([&](int item) {
       state total = reducer.identity();
       const std::uint32_t team = teams.team(group.id(), item);
-      for (std::uint32_t split = teams.member(item); team < outputs && split < plan.splits;
-           split += teams.size()) {
-        total = reducer.combine(total, partials[index_t{split} * outputs + team]);
+      // Several loads at a time, since each would otherwise wait for the one before.
+      constexpr std::uint32_t batch = sizeof(state) <= 16 ? 4 : 2;
+      for (std::uint32_t first = teams.member(item); team < outputs && first < plan.splits;
+           first += batch * teams.size()) {
+        state parts[batch];
+        WEFT_UNROLL
+        for (std::uint32_t part = 0; part < batch; ++part) {
+          const std::uint32_t split = first + part * teams.size();
+          parts[part] = split < plan.splits ? partials[index_t{split} * outputs + team] : reducer.identity();
+        }
+        WEFT_UNROLL
+        for (std::uint32_t part = 0; part < batch; ++part) total = reducer.combine(total, parts[part]);
       }
       rows[item].at[0] = total;
     });
@@ -200,13 +258,6 @@ struct reduce_partials {
   }
 };
 
-#ifndef X_INNER
-#define X_INNER 4
-#endif
-#ifndef X_OUTER
-#define X_OUTER 8
-#endif
-
 template <class Node, class Reducer>
 constexpr gpu_reduction_traits reduction_traits() {
   using sizes = leaf_sizes<typename Node::leaves>;
@@ -216,27 +267,38 @@ constexpr gpu_reduction_traits reduction_traits() {
   constexpr int widest = sizes::widest > term_size ? sizes::widest : term_size;
   constexpr int lanes = sizes::words && each <= preload_bytes / 4 ? fitting(widest_word, widest, 1, 8) : 1;
   constexpr int outer_lanes = fitting(128, state_size, 1, lanes < 4 ? lanes : 4);
-  return {lanes, fitting(preload_bytes / 2, lanes * each, 1, X_INNER), outer_lanes,
-          fitting(preload_bytes / 2, outer_lanes * each, 1, X_OUTER), state_size};
+  // With a large state, the arithmetic outweighs what the kernel for few terms saves.
+  constexpr int few_lanes = state_size > 8 ? 0 : sizes::words ? fitting(widest_word, each, 1, 8) : 1;
+  return {{fitting(preload_bytes / 2, lanes * each, 1, 4), lanes},
+          {fitting(preload_bytes / 2, outer_lanes * each, 1, 8), outer_lanes},
+          {4, few_lanes}};
+}
+
+template <class Kernel, class Job>
+Kernel reduction_kernel(const Job& job, const gpu_reduction_plan& plan,
+                        const gpu_operand<index_t>* operands) {
+  Kernel kernel{job, plan, {}};
+  for (int which = 0; which < Kernel::count; ++which) kernel.operands[which] = operands[which];
+  return kernel;
 }
 
 template <class Launcher, class Out, class Node, class Reducer, int Steps, int Lanes, bool LanesAreOutputs>
-void start_reduction(const char* name, const reduction_job<Node, Reducer>& job,
-                     const gpu_reduction_plan& plan, const gpu_operand<index_t>* operands) {
+void start_reduction(const reduction& work, const reduction_job<Node, Reducer>& job, gpu_reduction_plan& plan,
+                     const gpu_operand<index_t>* operands) {
   using kernel_type = reduce_cells<Out, Node, Reducer, Steps, Lanes, LanesAreOutputs>;
   using state = typename Reducer::state_type;
   const index_t outputs = index_t{plan.kept.count} * kernel_type::outputs;
-  const storage scratch =
-      storage::scratch(Launcher::memory,
-                       plan.splits > 1 ? static_cast<std::size_t>(outputs) * plan.splits * sizeof(state) : 0);
-  kernel_type kernel{job, plan, {}, static_cast<state*>(scratch.data())};
-  for (int which = 0; which < kernel_type::count; ++which) kernel.operands[which] = operands[which];
+  const auto split_bytes = static_cast<std::size_t>(outputs) * sizeof(state);
+  plan_gpu_splits(work, resident_groups<Launcher, kernel_type>(), static_cast<index_t>(split_bytes), plan);
+  const storage scratch = storage::scratch(Launcher::memory, plan.splits > 1 ? split_bytes * plan.splits : 0);
+  auto kernel = reduction_kernel<kernel_type>(job, plan, operands);
+  kernel.partials = static_cast<state*>(scratch.data());
   start_kernel<Launcher>(
-      name, kernel,
+      work.name, kernel,
       {plan.groups_per_split.divisor * plan.splits, team_bytes<typename kernel_type::row>(plan.teams)});
   if (plan.splits == 1) return;
   const team_layout teams = plan_gpu_combination(outputs, plan.splits);
-  start_kernel<Launcher>(name,
+  start_kernel<Launcher>(work.name,
                          reduce_partials<Out, Reducer>{job.reducer, plan, operands[0], kernel.partials, teams,
                                                        divider::by(kernel_type::outputs)},
                          {teams.groups_for(outputs), team_bytes<state>(teams)});
@@ -251,13 +313,17 @@ void reduce_piece(const void* packed, statement& piece) {
   constexpr gpu_reduction_traits traits = reduction_traits<Node, Reducer>();
   gpu_reduction_plan plan;
   gpu_operand<index_t> operands[Node::leaves::size + 2];
-  plan_gpu_reduction(work, traits, Launcher::compute_units(), plan, operands);
-  if (plan.lanes_are_outputs) {
-    start_reduction<Launcher, Out, Node, Reducer, traits.outer_steps, traits.outer_lanes, true>(
-        work.name, job, plan, operands);
-  } else {
-    start_reduction<Launcher, Out, Node, Reducer, traits.inner_steps, traits.inner_lanes, false>(
-        work.name, job, plan, operands);
+  plan_gpu_reduction(work, traits, plan, operands);
+  if (plan.kind == gpu_reduction_kernel::inner) {
+    start_reduction<Launcher, Out, Node, Reducer, traits.inner.steps, traits.inner.lanes, false>(
+        work, job, plan, operands);
+  } else if (plan.kind == gpu_reduction_kernel::outer) {
+    start_reduction<Launcher, Out, Node, Reducer, traits.outer.steps, traits.outer.lanes, true>(
+        work, job, plan, operands);
+  } else if constexpr (traits.few.lanes > 0) {
+    using kernel_type = reduce_few<Out, Node, Reducer, traits.few.steps, traits.few.lanes>;
+    start_kernel<Launcher>(work.name, reduction_kernel<kernel_type>(job, plan, operands),
+                           {static_cast<std::uint32_t>(ceil_div(plan.kept.count, group_items)), 0});
   }
 }
 

@@ -51,7 +51,7 @@ class array {
 
   template <array_like E>
   array& operator=(const E& source) {
-    static_assert(E::rank == N,
+    static_assert(E::rank == N || std::is_same_v<E, detail::slip_result<E>>,
                   "weft: assigning to an array needs equal rank; write a.view() = x to broadcast");
     if constexpr (E::rank == N) assign(source, layout::row_major);
     return *this;

@@ -81,9 +81,10 @@ void lower_leaves(const E& x, [[maybe_unused]] operand* leaves) {
   }
 }
 
-/// Appends the leaves, and a share in their memory.
+/// Appends the leaves, and a share in their memory. Inlined, or g++ 12 merges the instances for unlike
+/// expressions and then warns about array bounds.
 template <class E>
-void append_leaves(E&& x, [[maybe_unused]] owned_leaf*& leaves) {
+[[gnu::always_inline]] inline void append_leaves(E&& x, [[maybe_unused]] owned_leaf*& leaves) {
   if constexpr (strided<E>) {
     leaves->where = lower_strided(x);
     (leaves++)->owner = access::owner(static_cast<E&&>(x));
@@ -170,6 +171,13 @@ struct operand_traits<E> {
 
 template <class E>
 using traits_of = operand_traits<std::remove_cvref_t<E>>;
+
+template <class T>
+struct slip_node : leaf_node<T> {};
+
+/// What a slip returns once it has given its message. It fits any rank, so no second error follows.
+template <class E>
+using slip_result = expression<slip_node<value_of<E>>, 0, space_of<E>>;
 
 template <class... Space>
 struct common_space {

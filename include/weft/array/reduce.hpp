@@ -121,10 +121,10 @@ auto reduce(const E& terms, const Reducer& reducer, const axes_t<K>& over) {
     return weft::reduce(terms, reducers::name{}, over, keep);                                     \
   }                                                                                               \
   template <array_like E, std::integral Axis, std::same_as<keepdims_t>... Keep>                   \
-  auto name(const E& terms, Axis axis, Keep... keep) {                                            \
+  detail::slip_result<E> name(const E& /*terms*/, Axis /*axis*/, Keep... /*keep*/) {              \
     static_assert(detail::never<E>,                                                               \
                   "weft: write " #name "(a, axes(1)) to reduce over an axis" WEFT_OTHER_MEANING); \
-    return weft::reduce(terms, reducers::name{}, axes(axis), keep...);                            \
+    return {{}, {}};                                                                              \
   }
 
 #define WEFT_OTHER_MEANING ""
@@ -148,22 +148,18 @@ WEFT_REDUCTION(max)
 #undef WEFT_REDUCTION
 
 // The overloads on one type are there to win against std::min and std::max.
-#define WEFT_TWO_OPERAND_SLIP(name, meant)                                                          \
-  template <class A, class B>                                                                       \
-    requires((array_like<B> && (array_like<A> || detail::scalar<A>)) ||                             \
-             (array_like<A> && detail::scalar<B> && !std::integral<B>))                             \
-  const auto& name(const A& a, const B& b) {                                                        \
-    static_assert(detail::never<A>,                                                                 \
-                  "weft: " #name " reduces one array; write " #meant "(a, b) to compare elements"); \
-    if constexpr (array_like<A>) {                                                                  \
-      return a;                                                                                     \
-    } else {                                                                                        \
-      return b;                                                                                     \
-    }                                                                                               \
-  }                                                                                                 \
-  template <array_like A>                                                                           \
-  const A& name(const A& a, const A& b) {                                                           \
-    return name<A, A>(a, b);                                                                        \
+#define WEFT_TWO_OPERAND_SLIP(name, meant)                                                            \
+  template <class A, class B>                                                                         \
+    requires((array_like<B> && (array_like<A> || detail::scalar<A>)) ||                               \
+             (array_like<A> && detail::scalar<B> && !std::integral<B>))                               \
+  detail::slip_result<std::conditional_t<array_like<A>, A, B>> name(const A& /*a*/, const B& /*b*/) { \
+    static_assert(detail::never<A>,                                                                   \
+                  "weft: " #name " reduces one array; write " #meant "(a, b) to compare elements");   \
+    return {{}, {}};                                                                                  \
+  }                                                                                                   \
+  template <array_like A>                                                                             \
+  auto name(const A& a, const A& b) {                                                                 \
+    return name<A, A>(a, b);                                                                          \
   }
 
 WEFT_TWO_OPERAND_SLIP(min, minimum)

@@ -1,0 +1,61 @@
+// Each case must give one error, which says what to write instead.
+#include <weft/weft.hpp>
+
+using namespace weft;
+
+void misuse([[maybe_unused]] array<double, 2>& a, [[maybe_unused]] const array<double, 2>& b,
+            [[maybe_unused]] array<double, 2, device>& on_device) {
+#if defined(ARRAY_RANK)
+  a = b.view(0);
+#elif defined(VIEW_RANK)
+  a.view(0) = b + 1;
+#elif defined(INDEX_COUNT)
+  a(0) = 1;
+#elif defined(SUBSCRIPT_COUNT)
+  a.view(0, 0, 0) = 1;
+#elif defined(REDUCE_INTO_RANK)
+  reduce_into(a.view(0), b, reducers::sum{});
+#elif defined(SPACES_IN_EXPRESSION)
+  a = b + on_device;
+#elif defined(SPACES_IN_ASSIGNMENT)
+  on_device = b;
+#elif defined(SPACES_IN_REDUCE_INTO)
+  reduce_into(a, on_device, reducers::sum{});
+#elif defined(CONST_VIEW)
+  b.view(0) = 1;
+#elif defined(CONST_VIEW_FROM_VIEW)
+  b.view(0) = b.view(1);
+#elif defined(CONST_COMPOUND)
+  b += a;
+#elif defined(CONST_BROADCAST)
+  broadcast_to(a, shape(2, 2, 2)) = 1;
+#elif defined(VIEW_FROM_VIEW)
+  auto v = a.view(0);
+  v = a.view(1);
+#elif defined(SPAN_FROM_ARRAY)
+  auto s = a.span();
+  s = b;
+#elif defined(ASSIGN_TO_EXPRESSION)
+  auto e = a + b;
+  e = a;
+#elif defined(MIN_OF_TWO)
+  a = min(a, b);
+#elif defined(MAX_WITH_SCALAR)
+  a = max(b, 0);
+#elif defined(BARE_AXIS)
+  const array<double, 1> rows = sum(a, 1);
+#elif defined(TRUTH_VALUE)
+  if (a == b) return;
+#elif defined(FLOAT_TO_INTEGER)
+  const array<int, 2> whole_numbers = b;
+#elif defined(FLOAT_INTO_INTEGER_COMPOUND)
+  array<int, 2> counts;
+  counts *= 0.5;
+#elif defined(COMPLEX_TO_REAL)
+  a = b * complex<double>(0, 1);
+#elif defined(DEVICE_ELEMENT)
+  on_device(0, 0) = 1;
+#elif defined(DEVICE_ITERATION)
+  for (double& element : on_device) element = 1;
+#endif
+}

@@ -1,0 +1,1 @@
+weft_add_test(test_reduce SOURCES doubles_test.cpp other_types_test.cpp LABELS device)

@@ -104,7 +104,7 @@ std::string non_finite_text(double value) {
 std::string real_scalar_text(double value, dtype type) { return python_text(value, type, ".0"); }
 
 std::string complex_scalar_text(double real_part, double imaginary_part, dtype part_type) {
-  const std::string imaginary = python_text(imaginary_part, part_type, "") + "j";
+  std::string imaginary = python_text(imaginary_part, part_type, "") + "j";
   if (real_part == 0 && !std::signbit(real_part)) return imaginary;
   return '(' + python_text(real_part, part_type, "") + (imaginary[0] == '-' ? "" : "+") + imaginary + ")";
 }

@@ -112,7 +112,7 @@ void array_printer::append_row(std::string& text, const std::string* cells) cons
   const int depth = shown_.rank;
   const int axis = depth - 1;
   // Every line leaves room for all the brackets, opening and closing.
-  const index_t room = index_t{options_.line_width} - 2 * depth;
+  const index_t room = options_.line_width - index_t{2} * depth;
   index_t used = 0;
   const auto append_word = [&](std::string_view word) {
     if (used > 0 && used + 1 + std::ssize(word) > room) {

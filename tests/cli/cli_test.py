@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
@@ -110,11 +110,11 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def saved(self, values: Any, name: str = "input.npy") -> Path:
+    def saved(self, values: ArrayLike, name: str = "input.npy") -> Path:
         np.save(self.folder / name, values)
         return self.folder / name
 
-    def printed(self, op: str, values: Any, *options: str) -> str:
+    def printed(self, op: str, values: ArrayLike, *options: str) -> str:
         run = weft("reduce", op, self.saved(values), *options)
         self.assertEqual((run.returncode, run.stderr), (0, ""))
         return run.stdout

@@ -1,6 +1,7 @@
 #include <weft/plan/cpu_plan.hpp>
 
 #include <algorithm>
+#include <bit>
 
 #include <weft/core/error.hpp>
 
@@ -9,9 +10,10 @@
 namespace weft::detail {
 namespace {
 
-constexpr index_t short_row = 16;            // Below this, a vector loop over a row does not pay.
-constexpr index_t l1_tile_bytes = 16 << 10;  // Half of a small L1 cache.
-constexpr index_t direct_tile = 16 << 10;    // Elements, where nothing is staged.
+constexpr index_t short_row = 16;                 // Below this, a vector loop over a row does not pay.
+constexpr index_t l1_tile_bytes = 16 << 10;       // Half of a small L1 cache.
+constexpr index_t direct_tile = 32 << 10;         // Elements, where nothing is staged.
+constexpr index_t streamed_tile_bytes = 2 << 10;  // Small, so that reading and writing overlap.
 constexpr index_t cache_line = 64;
 constexpr index_t wanted_tasks = 128;
 
@@ -32,7 +34,7 @@ index_t elements_within(index_t budget, index_t element_bytes) {
 // Whole vectors, except at the end of the axis.
 index_t part_of(index_t extent, index_t most) {
   if (extent <= most) return extent;
-  return most >= 64 ? most / 64 * 64 : most >= 8 ? most / 8 * 8 : most;
+  return most >= 64 ? most / 64 * 64 : most >= 16 ? most / 16 * 16 : most >= 8 ? 8 : most;
 }
 
 void fit_rows(const statement& work, index_t elements, index_t least_rows, tiling& tile) {
@@ -122,49 +124,55 @@ cpu_assignment_plan plan_cpu_assignment(statement& work) {
   if (flat && work.extents[0] * work.extents[1] < 4 * short_row) work.move_axis(longest_axis(work, 1), 1);
   plan.tile = unfitted(work, flat);
 
+  // The ends of a row cannot be streamed. A transpose gains all the same, as its writes are scattered.
+  const index_t least_row_bytes =
+      transposed != nullptr ? 8 * cache_line : planner_thresholds().streaming_bytes / 1024;
   const index_t row_bytes = (flat ? work.extents[1] : 1) * work.extents[0] * output.size;
   plan.streams = work.size() * output.size >= planner_thresholds().streaming_bytes &&
-                 plan.tile.reaches(output) && row_bytes >= 8 * cache_line && !reads_output(work);
+                 plan.tile.reaches(output) && row_bytes >= least_row_bytes && !reads_output(work);
   const index_t staged = staged_bytes(work, plan.tile, 0, leaves) + (plan.streams ? output.size : 0);
   if (plan.streams) note(strategy::streamed);
 
-  const index_t* x = planner_thresholds().x;
   if (flat) {
     note(strategy::flattened);
     plan.tile.rows = part_of(work.extents[1], elements_within(l1_tile_bytes, staged * work.extents[0]));
   } else if (transposed != nullptr) {
     note(strategy::transposed);
-    fit_rows(work, elements_within(x[0] ? x[0] : staging_bytes / 2, staged),
-             ceil_div(x[1] ? x[1] : 4 * cache_line, transposed->size), plan.tile);
+    fit_rows(work, elements_within(staging_bytes / 2, staged), ceil_div(8 * cache_line, transposed->size),
+             plan.tile);
   } else {
     note(staged == 0 ? strategy::direct : strategy::staged);
-    fit_rows(work, elements_within(plan.streams ? (x[2] ? x[2] : 4096) : l1_tile_bytes, staged), 1,
-             plan.tile);
+    fit_rows(work, elements_within(plan.streams ? streamed_tile_bytes : l1_tile_bytes, staged), 1, plan.tile);
   }
   return plan;
 }
 
-cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_traits& traits) {
+cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_traits& traits, index_t threads) {
   simplify(work);
   cpu_reduction_plan plan;
   choose_loop(work, traits, plan);
 
+  if (plan.kind == loop::along && traits.has_fused_loop) plan.kind = loop::fused;
+
   tiling& tile = plan.tile;
   tile = unfitted(work, plan.kind == loop::few_along);
-  const index_t staged =
-      staged_bytes(work, tile, 1, work.leaf_count()) + (traits.computes_terms ? traits.term_size : 0);
+  const index_t staged = staged_bytes(work, tile, 1, work.leaf_count()) +
+                         (traits.computes_terms && plan.kind != loop::fused ? traits.term_size : 0);
   const bool transposed = transposed_leaf(work, work.leaf_count()) != nullptr;
-  const index_t elements = std::max(elements_within(l1_tile_bytes, staged), few_terms * plan.fold);
+  // Small tiles let the loads for one overlap the reduction of the one before.
+  const bool in_one_pass = plan.kind == loop::along && !transposed;
+  const index_t elements = std::max(elements_within(in_one_pass ? l1_tile_bytes / 4 : l1_tile_bytes, staged),
+                                    few_terms * plan.fold);
   const index_t most_states = std::max<index_t>(state_bytes / traits.state_size, 1);
   if (plan.kind == loop::few_along) {
     tile.rows = part_of(work.extents[1], elements / tile.columns);
   } else if (plan.kind == loop::few_across) {
     tile.columns = part_of(work.extents[0], elements / tile.rows);
-  } else if (plan.kind == loop::along) {
+  } else if (plan.kind != loop::across) {
     fit_rows(work, elements, transposed ? short_row : 1, tile);
     tile.rows = std::min(tile.rows, most_states);
   } else {
-    fit_rows(work, elements, transposed ? 2 * short_row : 8, tile);
+    fit_rows(work, elements, transposed ? 2 * short_row : staged > 0 ? 8 : 16, tile);
     if (tile.columns > most_states) tile.columns = part_of(tile.columns, most_states);
     tile.columns = std::max<index_t>(tile.columns / plan.fold, 1) * plan.fold;
     tile.rows = work.reduces(1) ? part_of(work.extents[1], std::max<index_t>(elements / tile.columns, 1)) : 1;
@@ -177,9 +185,17 @@ cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_trait
                                                                                       : axis == 1 ? tile.rows
                                                                                                   : 1);
   }
-  const index_t worthwhile = work.size() / kept_tiles / planner_thresholds().terms_per_split;
-  plan.splits =
-      std::max<index_t>(std::min({reduced_tiles, ceil_div(wanted_tasks, kept_tiles), worthwhile}), 1);
+  // Across, each split has a row of states to set and merge, and must be longer to repay that.
+  const index_t least_terms = planner_thresholds().terms_per_split * (plan.kind == loop::across ? 4 : 1);
+  const index_t worthwhile = work.size() / kept_tiles / least_terms;
+  // A power of two, which the usual numbers of threads share evenly.
+  plan.splits = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(
+      std::max<index_t>(std::min({reduced_tiles, ceil_div(wanted_tasks, kept_tiles), worthwhile}), 1))));
+  // Columns do not meet, so cutting them at whole vectors changes no result.
+  if (const index_t cuts = ceil_div(threads, kept_tiles * plan.splits);
+      plan.kind == loop::across && plan.fold == 1) {
+    tile.columns = std::min(tile.columns, round_up(ceil_div(tile.columns, cuts), 64));
+  }
   if (plan.splits > 1) note(strategy::reduce_split);
   return plan;
 }

@@ -139,7 +139,7 @@ class property_test : public testing::Test {
     auto& limits = weft::detail::planner_thresholds() = {};
     if (seed % 2 == 0) return;
     limits.bytes_per_thread = 4096;
-    limits.terms_per_split = 256;
+    limits.terms_per_split = 64;
     limits.streaming_bytes = 1024;
     limits.cells_per_item = 1;
     limits.small_statement = 0;

@@ -136,7 +136,7 @@ TEST_F(Reductions, ReachTheirSpecialPlans) {
                         {total});
   }
   if (on_gpu) {
-    expect_reached({strategy::pieces});
+    expect_reached({strategy::reduce_few, strategy::pieces});
   } else {
     expect_reached({strategy::reduce_few, strategy::reduce_folded, strategy::threaded});
   }

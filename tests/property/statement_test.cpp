@@ -118,6 +118,34 @@ TEST_F(Statements, Floats) {
   expect_all_strategies();
 }
 
+TEST_F(Statements, ManyLeaves) {
+  check_all<double>([](auto out, auto a, auto b, auto) { out.view() = a + b * b - b * 2 + b; },
+                    [](double a, double b, double, index_t) { return a + b * b - b * 2 + b; });
+  if (on_gpu) expect_reached({strategy::shared_strides});
+  check_all<double>([](auto out, auto a, auto b, auto c) { out.view() = a + b * c - a * 2 + b; },
+                    [](double a, double b, double c, index_t) { return a + b * c - a * 2 + b; });
+}
+
+TEST_F(Statements, StencilsOnPaddedRows) {
+  for (const index_t halo : {1, 2, 5}) {
+    vary_thresholds(3);
+    const auto inside = [&](index_t shift) { return slice(halo + shift, 160 - halo + shift); };
+    const array<float, 2, space> u = reshape(arange<float, space>(160 * 160), shape(160, 160));
+    auto v = zeros<float, space>(u.shape());
+    const auto at = [&](index_t i, index_t j) { return u.view(inside(i), inside(j)); };
+    v.view(inside(0), inside(0)) = at(1, 0) + at(-1, 0) * at(0, 1) - at(0, -1) + at(0, 0) * 2;
+    const auto result = v.to<host>();
+    for (index_t i = 0; i < 160; ++i) {
+      for (index_t j = 0; j < 160; ++j) {
+        const auto x = static_cast<double>(160 * i + j);
+        const bool written = std::min(i, j) >= halo && std::max(i, j) < 160 - halo;
+        const double wanted = written ? x + 160 + (x - 160) * (x + 1) - (x - 1) + 2 * x : 0;
+        ASSERT_NEAR(result(i, j), wanted, 1e-6 * wanted) << i << ", " << j;
+      }
+    }
+  }
+}
+
 TEST_F(Statements, BytesWithACondition) {
   check_all<std::int8_t, bool>([](auto out, auto a, auto b, auto c) { out.view() = where(c, a, b / a); },
                                [](int a, int b, bool c, index_t) {

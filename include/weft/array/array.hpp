@@ -181,8 +181,10 @@ void copy_into(Target&& target, const Source& source) {
   detail::transfer_elements(target.span(), source.span());
 }
 
+namespace detail {
+
 template <class To, class E>
-array<detail::value_of<E>, detail::rank_of<E>, To> detail::copy_to(const E& source) {
+array<value_of<E>, rank_of<E>, To> copy_to(const E& source) {
   if constexpr (strided<E>) {
     const bool by_columns = !is_dense(source.shape(), source.strides().data(), layout::row_major) &&
                             is_dense(source.shape(), source.strides().data(), layout::column_major);
@@ -197,4 +199,5 @@ array<detail::value_of<E>, detail::rank_of<E>, To> detail::copy_to(const E& sour
   }
 }
 
+}  // namespace detail
 }  // namespace weft

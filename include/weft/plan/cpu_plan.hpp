@@ -48,6 +48,7 @@ cpu_assignment_plan plan_cpu_assignment(statement& work);
 struct cpu_reduction_plan {
   enum class loop : std::uint8_t {
     along,      ///< Columns are reduced.
+    fused,      ///< The same, as the terms are computed.
     across,     ///< Rows are reduced, and each column has a state.
     few_along,  ///< As above, with so few terms that they go straight to the output.
     few_across,
@@ -63,10 +64,11 @@ struct cpu_reduction_traits {
   index_t term_size;
   index_t state_size;
   bool computes_terms;  ///< The terms are an expression's values, not a leaf's.
+  bool has_fused_loop;
   bool has_few_loops;
 };
 
-/// The plan depends on shapes and strides alone, so results do not change with the thread count.
-cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_traits& traits);
+/// The order in which terms meet depends on shapes and strides alone, and not on `threads`.
+cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_traits& traits, index_t threads);
 
 }  // namespace weft::detail

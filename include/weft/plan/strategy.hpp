@@ -40,12 +40,11 @@ std::uint32_t take_strategies();
 /// The sizes at which plans change. Tests lower them, to reach every path with small arrays.
 struct thresholds {
   index_t bytes_per_thread = index_t{128} << 10;  ///< Less than this does not repay a fork.
-  index_t terms_per_split = index_t{64} << 10;    ///< The least that one CPU task reduces.
+  index_t terms_per_split = 60000;                ///< The least that one CPU task reduces.
   index_t streaming_bytes = index_t{24} << 20;    ///< Larger outputs bypass the cache.
   index_t piece_limit = index_t{1} << 30;         ///< For 32-bit counts and offsets, with headroom.
   index_t cells_per_item = 4;                     ///< The least that one GPU item reduces in a split.
   index_t small_statement = index_t{64} << 10;    ///< With fewer elements, a GPU item takes one.
-  index_t x[16] = {};
 };
 
 thresholds& planner_thresholds();

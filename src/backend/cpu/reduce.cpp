@@ -15,13 +15,17 @@ using loop = cpu_reduction_plan::loop;
 // A task is one tile of outputs and one split of their terms.
 class reduction_tasks {
  public:
-  reduction_tasks(const cpu_function& terms, const cpu_reducer& reducer, reduction& work)
+  reduction_tasks(const cpu_function& terms, const cpu_function& fused, const cpu_reducer& reducer,
+                  reduction& work)
       : terms_(terms),
         reducer_(reducer),
         work_(work),
-        plan_(plan_cpu_reduction(
-            work, {reducer.term_size, reducer.state_size, terms.loop != nullptr, reducer.few != nullptr})),
+        plan_(plan_cpu_reduction(work,
+                                 {reducer.term_size, reducer.state_size, terms.loop != nullptr,
+                                  fused.loop != nullptr, reducer.few != nullptr},
+                                 threads_for(bytes_touched(work) / 2))),
         by_columns_(plan_.kind == loop::across || plan_.kind == loop::few_across) {
+    if (plan_.kind == loop::fused) terms_ = fused;
     for (int axis = 0; axis < work.rank; ++axis)
       (work.reduces(axis) ? reduced_axes_ : kept_axes_) |= 1U << axis;
     const tile_cursor at(work, plan_.tile);
@@ -79,7 +83,9 @@ class reduction_tasks {
   void run_tasks(index_t begin, index_t end) const {
     alignas(64) std::byte own_states[state_bytes];
     tile_evaluator evaluator(work_, work_.leaf_count(), plan_.tile, terms_);
-    const bool in_place = terms_.loop == nullptr && plan_.tile.reaches(work_.operands[1]);
+    const bool in_place =
+        terms_.loop == nullptr ? plan_.tile.reaches(work_.operands[1]) : plan_.kind == loop::fused;
+    const index_t state_step = work_.reduces(1) ? 0 : 1;
     const strided_block buffer = in_place ? strided_block{} : evaluator.reserve(reducer_.term_size);
     tile_cursor at(work_, plan_.tile);
     at.seek(kept_axes_, begin % kept_tiles_);
@@ -97,11 +103,12 @@ class reduction_tasks {
       at.seek(reduced_axes_, first);
       reducer_.start(reducer_.reducer, states, state_count(at));
       for (index_t left = edge(split + 1) - first; left > 0; --left, at.next(reduced_axes_)) {
-        const term_block block = read(at, evaluator, buffer);
-        if (by_columns_) {
-          reducer_.across(reducer_.reducer, states, block);
+        if (plan_.kind == loop::fused) {
+          evaluator.compute(at, {states, 1, state_step}, reducer_.state_size);
+        } else if (by_columns_) {
+          reducer_.across(reducer_.reducer, states, read(at, evaluator, buffer));
         } else {
-          reducer_.along(reducer_.reducer, states, work_.reduces(1) ? 0 : 1, block);
+          reducer_.along(reducer_.reducer, states, state_step, read(at, evaluator, buffer));
         }
       }
       if (plan_.splits == 1) finish(at, states);
@@ -125,7 +132,7 @@ class reduction_tasks {
                     work_.output().strides[by_columns_ ? 0 : 1], state_count(at) / plan_.fold);
   }
 
-  const cpu_function& terms_;
+  cpu_function terms_;
   const cpu_reducer& reducer_;
   const reduction& work_;
   cpu_reduction_plan plan_;
@@ -137,8 +144,9 @@ class reduction_tasks {
 
 }  // namespace
 
-void cpu_reduce(const cpu_function& terms, const cpu_reducer& reducer, reduction& work) {
-  reduction_tasks(terms, reducer, work).run();
+void cpu_reduce(const cpu_function& terms, const cpu_function& fused, const cpu_reducer& reducer,
+                reduction& work) {
+  reduction_tasks(terms, fused, reducer, work).run();
 }
 
 }  // namespace weft::detail

@@ -36,10 +36,14 @@ void fork_over(index_t begin, index_t end, index_t workers, range_body body, con
 
 }  // namespace
 
+index_t threads_for(index_t bytes) {
+  const index_t worthwhile = bytes / planner_thresholds().bytes_per_thread;
+  return worthwhile > 1 ? std::min(worthwhile, available_threads()) : 1;
+}
+
 void parallel_ranges(index_t count, index_t bytes, range_body body, const void* context) {
-  const index_t worthwhile = std::min(count, bytes / planner_thresholds().bytes_per_thread);
-  if (worthwhile > 1 && available_threads() > 1) {
-    fork_over(0, count, worthwhile, body, context);
+  if (const index_t threads = std::min(count, threads_for(bytes)); threads > 1) {
+    fork_over(0, count, threads, body, context);
   } else {
     body(context, 0, count);
   }

@@ -20,8 +20,13 @@ struct cpu_backend {
   static void reduce(const void* packed, reduction& work) {
     const auto& job = *static_cast<const reduction_job<Node, Reducer>*>(packed);
     cpu_function terms{nullptr, &job.node};
-    if constexpr (!is_plain_leaf<Node>) terms.loop = cpu_loop<typename Node::value_type, Node>;
-    cpu_reduce(terms, cpu_reducer_loops<Reducer, Out>::describe(job.reducer), work);
+    cpu_function fused{nullptr, &job};
+    using loops = cpu_reducer_loops<Reducer, Out>;
+    if constexpr (!is_plain_leaf<Node>) {
+      terms.loop = cpu_loop<typename Node::value_type, Node>;
+      if constexpr (loops::is_cheap && !Reducer::uses_positions) fused.loop = cpu_fused_loop<Node, Reducer>;
+    }
+    cpu_reduce(terms, fused, loops::describe(job.reducer), work);
   }
 
   template <int N, class Body>

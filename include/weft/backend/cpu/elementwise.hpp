@@ -27,7 +27,13 @@ void cpu_fill_words(const void* word, statement& work);
 
 template <int Leaves>
 struct row_pointers {
-  const std::byte* data[Leaves > 0 ? static_cast<unsigned>(Leaves) : 1U];
+  const std::byte* data[Leaves > 0 ? static_cast<unsigned>(Leaves) : 1U] = {};
+
+  WEFT_INLINE row_pointers(const cpu_block& block, index_t row) {
+    WEFT_UNROLL
+    for (int leaf = 0; leaf < Leaves; ++leaf)
+      data[leaf] = block.data[leaf + 1] + row * block.row_bytes[leaf + 1];
+  }
 };
 
 template <int Leaves>
@@ -61,11 +67,7 @@ void cpu_loop(const void* function, const cpu_block& block) {
   const Node node = *static_cast<const Node*>(function);
   const index_t columns = block.columns;
   for (index_t row = 0; row < block.rows; ++row) {
-    row_pointers<leaves> pointers{};
-    WEFT_UNROLL
-    for (int leaf = 0; leaf < leaves; ++leaf) {
-      pointers.data[leaf] = block.data[leaf + 1] + row * block.row_bytes[leaf + 1];
-    }
+    const row_pointers<leaves> pointers(block, row);
     Out* const out = reinterpret_cast<Out*>(block.data[0] + row * block.row_bytes[0]);
     WEFT_SIMD
     for (index_t column = 0; column < columns; ++column) compute_element(out, node, pointers, column);

@@ -4,6 +4,8 @@
 
 #include <weft/backend/cpu/elementwise.hpp>
 #include <weft/backend/cpu/tiles.hpp>
+#include <weft/backend/cpu/triples.hpp>
+#include <weft/backend/engine.hpp>
 #include <weft/plan/cpu_plan.hpp>
 
 namespace weft::detail {
@@ -31,17 +33,50 @@ struct cpu_reducer {
   void (*few)(const void* reducer, bool rows, const term_block& terms, void* out);
 };
 
-void cpu_reduce(const cpu_function& terms, const cpu_reducer& reducer, reduction& work);
+/// `fused` may have no loop. Otherwise it is `along` for the terms, with the states as its output.
+void cpu_reduce(const cpu_function& terms, const cpu_function& fused, const cpu_reducer& reducer,
+                reduction& work);
+
+constexpr int run_length(index_t left) { return static_cast<int>(left < longest_run ? left : longest_run); }
+
+template <class Node>
+struct computed_terms {
+  const Node& node;
+  const row_pointers<Node::leaves::size>& row;
+  index_t first;
+
+  WEFT_INLINE typename Node::value_type operator()(int place) const {
+    return node.template at<0>(row_reader<Node::leaves::size>{row, first + place});
+  }
+  WEFT_INLINE void prefetch(int /*place*/) const {}
+};
+
+/// Reduces rows of an expression as they are computed, for a reducer that reads each term once.
+template <class Node, class Reducer>
+[[gnu::flatten]] void cpu_fused_loop(const void* packed, const cpu_block& block) {
+  const auto job = *static_cast<const reduction_job<Node, Reducer>*>(packed);
+  for (index_t row = 0; row < block.rows; ++row) {
+    const row_pointers<Node::leaves::size> pointers(block, row);
+    auto& state = *reinterpret_cast<typename Reducer::state_type*>(block.data[0] + row * block.row_bytes[0]);
+    for (index_t column = 0; column < block.columns; column += longest_run) {
+      const run_tile<typename Node::value_type, computed_terms<Node>> run{
+          {job.node, pointers, column}, run_length(block.columns - column), 0, 0};
+      state = job.reducer.combine(state, job.reducer.lift_tile(run));
+    }
+  }
+}
 
 template <class Reducer, class Out>
 struct cpu_reducer_loops {
   using term = typename Reducer::term_type;
   using state = typename Reducer::state_type;
 
+  /// With a large state, the arithmetic outweighs what special loops would save.
+  static constexpr bool is_cheap = sizeof(state) <= sizeof(double);
+
   static cpu_reducer describe(const Reducer& reducer) {
     cpu_reducer loops{&reducer, sizeof(term), sizeof(state), start, along, across, merge, finish, nullptr};
-    // With a large state, the arithmetic outweighs what these loops save.
-    if constexpr (sizeof(state) <= sizeof(double)) loops.few = few;
+    if constexpr (is_cheap) loops.few = few;
     return loops;
   }
 
@@ -60,9 +95,8 @@ struct cpu_reducer_loops {
     for (index_t row = 0; row < block.rows; ++row) {
       state& target = static_cast<state*>(states)[row * state_step];
       for (index_t column = 0; column < block.columns; column += longest_run) {
-        const index_t left = block.columns - column;
-        const run_tile<term> run{static_cast<const term*>(block.data) + row * block.pitch + column,
-                                 static_cast<int>(left < longest_run ? left : longest_run),
+        const run_tile<term> run{{static_cast<const term*>(block.data) + row * block.pitch + column},
+                                 run_length(block.columns - column),
                                  block.position + row * block.row_step + column * block.column_step,
                                  block.column_step};
         target = reducer.combine(target, reducer.lift_tile(run));
@@ -92,6 +126,9 @@ struct cpu_reducer_loops {
   [[gnu::flatten]] static void across(const void* packed, void* states, const term_block& terms) {
     const Reducer reducer = unpack(packed);
     term_block block = terms;
+    // Sixteen rows halve the work on the states, unless they would all fall in one set of the cache.
+    if (block.pitch * index_t{sizeof(term)} % 4096 != 0)
+      add_rows<16>(reducer, static_cast<state*>(states), block);
     add_rows<8>(reducer, static_cast<state*>(states), block);
     add_rows<1>(reducer, static_cast<state*>(states), block);
   }
@@ -105,15 +142,21 @@ struct cpu_reducer_loops {
       states[place] = reducer.combine(states[place], others[place]);
   }
 
-  static void finish(const void* packed, void* partial, index_t fold, index_t terms, void* out,
-                     index_t stride, index_t count) {
+  [[gnu::flatten]] static void finish(const void* packed, void* partial, index_t fold, index_t terms,
+                                      void* out, index_t stride, index_t count) {
     const Reducer reducer = unpack(packed);
     auto* const states = static_cast<state*>(partial);
     for (index_t place = 0; fold > 1 && place < count; ++place) {
-      state* const own = states + place * fold;
-      for (index_t width = fold; width > 1; width -= width / 2)
-        merge(packed, own, own + (width + 1) / 2, width / 2);
-      states[place] = *own;
+      const state* const own = states + place * fold;
+      const auto combine = [&](const state& a, const state& b) { return reducer.combine(a, b); };
+      state total = *own;
+      if constexpr (is_cheap) {
+        total = run_tile<state>{{own}, static_cast<int>(fold), 0, 0}.fold(
+            reducer.identity(), [](state one) { return one; }, combine);
+      } else {
+        for (index_t other = 1; other < fold; ++other) total = combine(total, own[other]);
+      }
+      states[place] = total;
     }
     WEFT_INDEPENDENT
     for (index_t place = 0; place < count; ++place) {
@@ -131,8 +174,18 @@ struct cpu_reducer_loops {
   static void few_of(const Reducer& reducer, bool rows, const term_block block, Out* out) {
     const auto* const terms = static_cast<const term*>(block.data);
     if (rows && block.columns == Count) {
+      index_t done = 0;
+      if constexpr (Count == 3 && separates_triples<term>) {
+        constexpr index_t width = triple_planes<term>::width;
+        for (; done + width <= block.rows; done += width) {
+          const triple_planes<term> planes(terms + done * Count);
+          WEFT_SIMD
+          for (index_t row = 0; row < width; ++row)
+            reduce_one<Count>(reducer, planes.members + row, width, out + done + row);
+        }
+      }
       WEFT_SIMD
-      for (index_t row = 0; row < block.rows; ++row)
+      for (index_t row = done; row < block.rows; ++row)
         reduce_one<Count>(reducer, terms + row * Count, 1, out + row);
     } else if (!rows && block.rows == Count) {
       WEFT_SIMD

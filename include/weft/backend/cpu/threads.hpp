@@ -6,8 +6,10 @@ namespace weft::detail {
 
 using range_body = void (*)(const void* context, index_t begin, index_t end);
 
-/// Shares 0 to `count` among as many threads as `bytes` of traffic repay, or only the caller inside a
-/// parallel region. An exception from `body` reaches the caller.
+/// As many threads as `bytes` of traffic repay, or 1 inside a parallel region.
+index_t threads_for(index_t bytes);
+
+/// Shares 0 to `count` among those threads. An exception from `body` reaches the caller.
 void parallel_ranges(index_t count, index_t bytes, range_body body, const void* context);
 
 /// The same for a body of unknown cost, which is timed on its first items.

@@ -1,64 +1,84 @@
 // The tiles of terms that a reducer is given on the CPU. array/reducer.hpp describes a tile.
 #pragma once
 
+#include <weft/backend/math.hpp>
 #include <weft/core/element.hpp>
 
 namespace weft::detail {
 
-/// Neighbouring terms, folded in lanes of accumulators.
 template <class T>
+struct stored_terms {
+  const T* data;
+
+  WEFT_INLINE T operator()(int place) const { return load_element(data + place); }
+  WEFT_INLINE void prefetch([[maybe_unused]] int place) const {
+    WEFT_ON_HOST(__builtin_prefetch(data + place);)
+  }
+};
+
+/// Neighbouring terms, folded in lanes of accumulators.
+template <class T, class Terms = stored_terms<T>>
 struct run_tile {
-  const T* terms;
+  Terms terms;
   int count;
   index_t position, position_step;
 
   WEFT_INLINE int size() const { return count; }
-  WEFT_INLINE T first() const { return load_element(terms); }
+  WEFT_INLINE T first() const { return terms(0); }
 
   template <class Value, class Map, class Combine>
   WEFT_INLINE Value fold(Value identity, Map map, Combine combine) const {
-    return fold_places(identity, [&](int place) { return map(load_element(terms + place)); }, combine);
+    return fold_places(identity, [&](int place) { return map(terms(place)); }, combine);
   }
 
   template <class Test>
   WEFT_INLINE index_t find(Test test) const {
     const int end = count;
     const int found = fold_places(
-        end, [&](int place) { return test(load_element(terms + place)) ? place : end; },
+        end, [&](int place) { return test(terms(place)) ? place : end; },
         [](int a, int b) { return b < a ? b : a; });
     return position + found * position_step;
   }
 
  private:
-  template <class Value, class Read, class Combine>
-  WEFT_INLINE static void add_to_lane(Value* lanes, int lane, int place, const Read& read,
-                                      const Combine& combine) {
-    lanes[lane] = combine(lanes[lane], read(place + lane));
+  template <int Width, class Value, class Update>
+  WEFT_INLINE static void update(Value* lanes, const Update& next) {
+    WEFT_SIMD
+    for (int lane = 0; lane < Width; ++lane) set_lane(lanes, lane, next);
+  }
+
+  // A function of its own, because `omp simd` turns the objects named in its body into arrays.
+  template <class Value, class Update>
+  WEFT_INLINE static void set_lane(Value* lanes, int lane, const Update& next) {
+    lanes[lane] = next(lane);
   }
 
   template <int Width, class Value, class Combine>
   WEFT_INLINE static void halve(Value* lanes, const Combine& combine) {
-    const auto upper = [&](int lane) { return lanes[lane]; };
-    WEFT_SIMD
-    for (int lane = 0; lane < Width; ++lane) add_to_lane(lanes, lane, Width, upper, combine);
+    update<Width>(lanes, [&](int lane) { return combine(lanes[lane], lanes[lane + Width]); });
     if constexpr (Width > 1) halve<Width / 2>(lanes, combine);
   }
 
+  // Every loop over lanes has a fixed length, so that the lanes stay in registers.
   template <class Value, class Read, class Combine>
   WEFT_INLINE Value fold_places(Value identity, Read read, Combine combine) const {
     // Enough vectors to hide the latency of an addition.
-    constexpr int width = sizeof(Value) == 1 ? 64 : sizeof(Value) <= 4 ? 32 : sizeof(Value) <= 8 ? 16 : 8;
-    Value lanes[static_cast<unsigned>(width)];
-    WEFT_SIMD
-    for (int lane = 0; lane < width; ++lane) lanes[lane] = identity;
-    int place = 0;
-    for (; place + width <= count; place += width) {
-      WEFT_SIMD
-      for (int lane = 0; lane < width; ++lane) add_to_lane(lanes, lane, place, read, combine);
+    constexpr int width = sizeof(Value) <= 4 ? 32 : sizeof(Value) <= 8 ? 16 : 8;
+    constexpr int per_line = sizeof(T) < 64 ? 64 / sizeof(T) : 1;
+    if (count < width) {
+      Value result = read(0);
+      for (int place = 1; place < count; ++place) result = combine(result, read(place));
+      return result;
     }
-    const int rest = count - place;
-    WEFT_SIMD
-    for (int lane = 0; lane < rest; ++lane) add_to_lane(lanes, lane, place, read, combine);
+    Value lanes[static_cast<unsigned>(width)];
+    // The short block comes first, masked, so that the rest are whole.
+    const int head = (count - 1) % width + 1;
+    update<width>(lanes, [&](int lane) { return math::select(lane < head, Value(read(lane)), identity); });
+    for (int place = head; place < count; place += width) {
+      WEFT_UNROLL
+      for (int line = 0; line < width; line += per_line) terms.prefetch(place + line + 16 * per_line);
+      update<width>(lanes, [&](int lane) { return combine(lanes[lane], read(place + lane)); });
+    }
     halve<width / 2>(lanes, combine);
     return lanes[0];
   }

@@ -13,9 +13,10 @@ bool arguments_went_through_memory() {
   return (detail::take_strategies() & detail::bit(detail::strategy::arguments_in_memory)) != 0;
 }
 
+// Odd terms run backwards along the last axis, since views with equal strides would share one argument.
 template <int... Term>
 auto sum_of_views(const array<double, 7, space>& terms, std::integer_sequence<int, Term...> /*numbers*/) {
-  return (... + terms.view(Term));
+  return (... + terms.view(Term, ellipsis, slice(none, none, Term % 2 == 0 ? 1 : -1)));
 }
 
 TEST(Pitfalls, FortySixDimensionalViews) {
@@ -24,8 +25,12 @@ TEST(Pitfalls, FortySixDimensionalViews) {
   detail::take_strategies();
   total = sum_of_views(terms, std::make_integer_sequence<int, 40>{});
   EXPECT_EQ(arguments_went_through_memory(), test::on_gpu);
-  double position = 0;
-  for (const double value : total.to<host>()) ASSERT_EQ(value, 40 * position++ + 360 * (39 * 40 / 2));
+  int position = 0;
+  for (const double value : total.to<host>()) {
+    const int mirrored = position + 4 - 2 * (position % 5);
+    ASSERT_EQ(value, 20 * (position + mirrored) + 360 * (39 * 40 / 2));
+    ++position;
+  }
 }
 
 TEST(ArgumentLimit, SmallArgumentsStayOutOfMemory) {

@@ -1,0 +1,14 @@
+set(snippets ${PROJECT_SOURCE_DIR}/docs/snippets)
+
+weft_add_test(test_manual SOURCES ${snippets}/manual.cpp LABELS device docs)
+
+add_executable(readme_program)
+weft_target_sources(readme_program PRIVATE ${snippets}/first.cpp)
+target_link_libraries(readme_program PRIVATE weft::weft)
+weft_strict_warnings(readme_program)
+add_test(NAME readme_program COMMAND readme_program)
+set_tests_properties(readme_program PROPERTIES LABELS "device;docs"
+                     PASS_REGULAR_EXPRESSION "^\\[  5\\. 320\\.\\]\n$" SKIP_REGULAR_EXPRESSION "no usable CUDA device")
+
+add_test(NAME docs_show_compiled_code COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_code_blocks.py)
+set_tests_properties(docs_show_compiled_code PROPERTIES LABELS docs)

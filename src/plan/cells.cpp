@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <numeric>
 
 #include <weft/core/error.hpp>
 
@@ -80,19 +82,22 @@ void cell_grid::cut_one_axis() {
             first_bits(always + rest % pack), first_bits(always)};
 }
 
+index_t cell_grid::count(int first, int last) const {
+  return std::accumulate(cells_ + first, cells_ + last, index_t{1}, std::multiplies());
+}
+
 walk cell_grid::walk_over(int first, int last, divider* axes) const {
-  index_t count = 1;
-  for (int axis = first; axis < last; ++axis) count *= cells_[axis];
-  if (count > INT32_MAX) {
+  const index_t cells = count(first, last);
+  if (cells > INT32_MAX) {
     throw device_error(std::string(work_.name) + ": " + std::to_string(work_.size()) +
-                       " elements are too many for one reduction on the device");
+                       " elements are too many for the device along one axis; reshape them");
   }
   for (int axis = first; axis < last; ++axis) axes[axis] = divider::by(cells_[axis]);
   // An edge without an axis has one mask throughout, and is given to every walk.
   const auto own = [&](const edge& side) {
     return side.axis < 0 || (side.axis >= first && side.axis < last) ? side : edge{};
   };
-  return {first, last, static_cast<std::uint32_t>(count), own(lanes_), own(steps_)};
+  return {first, last, static_cast<std::uint32_t>(cells), own(lanes_), own(steps_)};
 }
 
 bool cell_grid::packs(const statement& work, const operand& leaf, int axis, int lanes) {

@@ -19,6 +19,8 @@ class cell_grid {
  public:
   cell_grid(const statement& work, const cell_shape& shape);
 
+  index_t count(int first, int last) const;
+
   /// The walk over some of the axes, whose dividers it writes to `axes`.
   walk walk_over(int first, int last, divider* axes) const;
 

@@ -10,9 +10,10 @@
 namespace weft::detail {
 namespace {
 
-constexpr index_t short_row = 16;                 // Below this, a vector loop over a row does not pay.
-constexpr index_t l1_tile_bytes = 16 << 10;       // Half of a small L1 cache.
-constexpr index_t direct_tile = 32 << 10;         // Elements, where nothing is staged.
+constexpr index_t short_row = 16;            // Below this, a vector loop over a row does not pay.
+constexpr index_t l1_tile_bytes = 16 << 10;  // Half of a small L1 cache.
+constexpr index_t direct_tile = 32 << 10;    // Elements, where nothing is staged.
+constexpr index_t l2_tile_bytes = 160 << 10;
 constexpr index_t streamed_tile_bytes = 2 << 10;  // Small, so that reading and writing overlap.
 constexpr index_t cache_line = 64;
 constexpr index_t wanted_tasks = 128;
@@ -27,7 +28,7 @@ index_t staged_bytes(const statement& work, const tiling& tile, int first, int l
 }
 
 index_t elements_within(index_t budget, index_t element_bytes) {
-  if (element_bytes > staging_bytes / 8) throw error("the elements of one statement take more than 40 KiB");
+  if (element_bytes > l2_tile_bytes / 4) throw error("the elements of one statement take more than 40 KiB");
   return element_bytes == 0 ? direct_tile : std::max<index_t>(budget / element_bytes, 1);
 }
 
@@ -86,7 +87,8 @@ void choose_loop(reduction& work, const cpu_reduction_traits& traits, cpu_reduct
   }
   // With more terms further out, short rows are reduced as columns and folded once, at the end.
   if (first_kept == 1 && work.extents[0] <= 8 * short_row && work.terms >= 8 * work.extents[0] &&
-      !work.has_positions && work.contiguous(0, 1) && work.extents[0] * traits.state_size <= state_bytes) {
+      !work.has_positions && work.contiguous(0, 1) && work.extents[0] * traits.state_size <= state_bytes &&
+      work.extents[0] * (bytes_touched(work) / work.size() + traits.term_size) <= l1_tile_bytes) {
     note(strategy::reduce_folded);
     plan.fold = work.extents[0];
     work.output().strides[0] = work.output().strides[1];
@@ -138,7 +140,7 @@ cpu_assignment_plan plan_cpu_assignment(statement& work) {
     plan.tile.rows = part_of(work.extents[1], elements_within(l1_tile_bytes, staged * work.extents[0]));
   } else if (transposed != nullptr) {
     note(strategy::transposed);
-    fit_rows(work, elements_within(staging_bytes / 2, staged), ceil_div(8 * cache_line, transposed->size),
+    fit_rows(work, elements_within(l2_tile_bytes, staged), ceil_div(8 * cache_line, transposed->size),
              plan.tile);
   } else {
     note(staged == 0 ? strategy::direct : strategy::staged);

@@ -82,7 +82,11 @@ void plan_gpu_reduction(reduction& work, const gpu_reduction_traits& traits, gpu
 
   const cell_grid grid(work, shape);
   plan.kept = grid.walk_over(0, kept, plan.axes);
-  plan.reduced = grid.walk_over(kept, work.rank, plan.axes);
+  int counted = work.rank;
+  while (counted > kept + 1 && grid.count(kept, counted) > planner_thresholds().piece_limit) --counted;
+  plan.reduced = grid.walk_over(kept, counted, plan.axes);
+  plan.rounds = grid.walk_over(counted, work.rank, plan.axes);
+  if (counted < work.rank) note(strategy::reduce_rounds);
   plan.terms = work.terms;
   for (int which = 0; which < work.count; ++which)
     operands[which] = grid.place<index_t>(work.operands[which]);
@@ -112,12 +116,12 @@ void plan_gpu_splits(const reduction& work, index_t resident_groups, index_t spl
 
   // Whole rounds of groups, so that the device is full to the end: few where partial results are many,
   // and many where groups take unequal times.
-  const index_t splits =
-      std::min({(!plan.packed            ? 8
-                 : plan.team_runs_inward ? 4
-                                         : 1) *
-                    resident_groups / plan.groups_per_split.divisor,
-                (cells >> bits) / least_cells, std::max(scratch_bytes, bytes_read(work) / 40) / split_bytes});
+  const index_t splits = std::min({(!plan.packed            ? 8
+                                    : plan.team_runs_inward ? 4
+                                                            : 1) *
+                                       resident_groups / plan.groups_per_split.divisor,
+                                   (cells >> bits) / ceil_div(least_cells, plan.rounds.count),
+                                   std::max(scratch_bytes, bytes_read(work) / 40) / split_bytes});
   plan.cells_per_split =
       static_cast<std::uint32_t>(round_up(ceil_div(cells, std::max<index_t>(splits, 1)), plan.teams.size()));
   plan.splits = static_cast<std::uint32_t>(ceil_div(cells, plan.cells_per_split));

@@ -143,7 +143,7 @@ class property_test : public testing::Test {
     limits.streaming_bytes = 1024;
     limits.cells_per_item = 1;
     limits.small_statement = 0;
-    if (seed % 8 == 1) limits.piece_limit = 2048;
+    if (seed % 8 == 1) limits.piece_limit = seed % 16 == 1 ? 256 : 2048;
   }
 
   static void expect_reached(std::initializer_list<strategy> wanted) {

@@ -136,7 +136,7 @@ TEST_F(Reductions, ReachTheirSpecialPlans) {
                         {total});
   }
   if (on_gpu) {
-    expect_reached({strategy::reduce_few, strategy::pieces});
+    expect_reached({strategy::reduce_few, strategy::pieces, strategy::reduce_rounds});
   } else {
     expect_reached({strategy::reduce_few, strategy::reduce_folded, strategy::threaded});
   }

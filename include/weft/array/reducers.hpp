@@ -74,7 +74,8 @@ struct count_nonzero_of : adding<T, ops::cast<bool>, std::int32_t, index_t> {};
 
 template <class T>
 struct prod_of {
-  using state = compute_t<total_t<T>>;
+  // In double, since lanes that take every few terms can overflow where the whole product does not.
+  using state = std::conditional_t<std::is_integral_v<T>, total_t<T>, doubled_t<T>>;
 
   WEFT_INLINE state identity() const { return convert<state>(1); }
   WEFT_INLINE state combine(state a, state b) const {

@@ -116,7 +116,7 @@ template <class Integer, class Real>
 WEFT_INLINE constexpr Integer saturate(Real x) {
   // Both bounds are zero or powers of two, and so exact.
   constexpr auto low = static_cast<Real>(lowest_value<Integer>);
-  constexpr auto past_high = static_cast<Real>(highest_value<Integer> / 2 + 1) * 2;
+  constexpr auto past_high = static_cast<Real>((highest_value<Integer> >> 1) + 1) * 2;
   const Real raised = x < low ? low : x;
   const auto truncated = static_cast<Integer>(raised < past_high ? raised : Real{0});
   return x >= past_high ? highest_value<Integer> : truncated;
@@ -164,7 +164,7 @@ template <class To, class From>
 inline constexpr bool assignable =
     std::is_same_v<To, From> ||
     (scalar<To> && scalar<From> &&
-     (number_kind_of<From> <= number_kind::integer || number_kind_of<From> <= number_kind_of<To>));
+     (std::is_integral_v<From> || any_complex<To> || (!any_complex<From> && !std::is_integral_v<To>)));
 
 /// NumPy's name for the type.
 template <class T>

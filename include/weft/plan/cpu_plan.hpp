@@ -7,9 +7,6 @@
 
 namespace weft::detail {
 
-/// The room that one thread has for staged operands.
-inline constexpr index_t staging_bytes = index_t{320} << 10;
-
 /// The room that one thread has for the states of a reduction.
 inline constexpr index_t state_bytes = index_t{16} << 10;
 

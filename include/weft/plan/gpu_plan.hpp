@@ -135,6 +135,7 @@ struct gpu_reduction_plan {
   index_t terms;
   divider axes[max_rank];
   walk kept, reduced;
+  walk rounds;  ///< The outer reduced axes, if one walk cannot count all the cells.
 };
 
 /// Picks the kernel and cuts the axes into cells.

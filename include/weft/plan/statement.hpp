@@ -15,8 +15,8 @@ struct operand {
   int size;                   ///< Bytes an element. For a counter, 1.
   bool is_counter;            ///< Its value is its own address.
 
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): integers, unlike pointers, may leave their array and serve
-  // counters.
+  // Integers, unlike pointers, may leave their array and serve counters.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   std::byte* pointer(index_t offset = 0) const { return reinterpret_cast<std::byte*>(address_at(offset)); }
   std::intptr_t address_at(index_t offset) const { return address + offset * size; }
   friend bool operator==(const operand&, const operand&) = default;

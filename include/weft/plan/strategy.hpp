@@ -27,6 +27,7 @@ enum class strategy : std::uint8_t {
   tiled,
   shared_strides,
   pieces,
+  reduce_rounds,
   realigned,
   arguments_in_memory,
 };

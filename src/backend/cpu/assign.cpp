@@ -21,7 +21,10 @@ void assign_tiles(const cpu_function& function, const statement& work, const cpu
   const operand& output = work.output();
   const bool copies = function.loop == nullptr;
   const bool buffered = plan.streams || !(copies || plan.tile.reaches(output));
-  tile_evaluator evaluator(work, work.count - 1, plan.tile, function);
+  const int leaves = work.count - 1;
+  void* const area = __builtin_alloca(
+      tile_evaluator::room_for(work, leaves, plan.tile, function, buffered ? output.size : 0));
+  tile_evaluator evaluator(work, leaves, plan.tile, function, area);
   const strided_block buffer = buffered ? evaluator.reserve(output.size) : strided_block{};
   tile_cursor at(work, plan.tile);
   at.seek(all_axes, begin);

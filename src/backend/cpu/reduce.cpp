@@ -82,9 +82,12 @@ class reduction_tasks {
 
   void run_tasks(index_t begin, index_t end) const {
     alignas(64) std::byte own_states[state_bytes];
-    tile_evaluator evaluator(work_, work_.leaf_count(), plan_.tile, terms_);
+
     const bool in_place =
         terms_.loop == nullptr ? plan_.tile.reaches(work_.operands[1]) : plan_.kind == loop::fused;
+    void* const area = __builtin_alloca(tile_evaluator::room_for(work_, work_.leaf_count(), plan_.tile,
+                                                                 terms_, in_place ? 0 : reducer_.term_size));
+    tile_evaluator evaluator(work_, work_.leaf_count(), plan_.tile, terms_, area);
     const index_t state_step = work_.reduces(1) ? 0 : 1;
     const strided_block buffer = in_place ? strided_block{} : evaluator.reserve(reducer_.term_size);
     tile_cursor at(work_, plan_.tile);

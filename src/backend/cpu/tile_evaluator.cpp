@@ -1,8 +1,7 @@
 #include "tile_evaluator.hpp"
 
 #include <algorithm>
-
-#include <weft/core/error.hpp>
+#include <utility>
 
 namespace weft::detail {
 namespace {
@@ -10,6 +9,16 @@ namespace {
 constexpr index_t cache_line = 64;
 
 bool has(unsigned axes, int axis) { return (axes >> axis & 1U) != 0; }
+
+// An odd number of lines from row to row keeps a column from crowding into a few cache sets.
+index_t pitch_of(const tiling& tile, index_t size) {
+  const bool padded = !tile.flat && tile.rows > 8 && tile.columns * size % (4 * cache_line) == 0;
+  return tile.columns + (padded ? cache_line / size : 0);
+}
+
+index_t tile_bytes(const tiling& tile, index_t size) {
+  return round_up(pitch_of(tile, size) * tile.rows * size, cache_line);
+}
 
 }  // namespace
 
@@ -40,8 +49,12 @@ void tile_cursor::next(unsigned axes) {
 }
 
 tile_evaluator::tile_evaluator(const statement& work, int leaves, const tiling& tile,
-                               const cpu_function& function)
-    : work_(work), leaves_(leaves), tile_(tile), function_(function) {
+                               const cpu_function& function, void* area)
+    : free_(static_cast<std::byte*>(area) + (-reinterpret_cast<std::intptr_t>(area) & (cache_line - 1))),
+      work_(work),
+      leaves_(leaves),
+      tile_(tile),
+      function_(function) {
   for (int which = 1; function.loop != nullptr && which <= leaves; ++which) {
     const operand& leaf = work.operands[which];
     if (tile.reaches(leaf)) {
@@ -63,15 +76,17 @@ tile_evaluator::tile_evaluator(const statement& work, int leaves, const tiling& 
   }
 }
 
+std::size_t tile_evaluator::room_for(const statement& work, int leaves, const tiling& tile,
+                                     const cpu_function& function, index_t reserved_size) {
+  index_t bytes = cache_line + (reserved_size > 0 ? tile_bytes(tile, reserved_size) : 0);
+  for (int which = 1; function.loop != nullptr && which <= leaves; ++which) {
+    if (!tile.reaches(work.operands[which])) bytes += tile_bytes(tile, staged_size(work.operands[which]));
+  }
+  return static_cast<std::size_t>(bytes);
+}
+
 strided_block tile_evaluator::reserve(index_t size) {
-  // An odd number of lines from row to row keeps a column from crowding into a few cache sets.
-  const bool padded = !tile_.flat && tile_.rows > 8 && tile_.columns * size % (4 * cache_line) == 0;
-  const index_t pitch = tile_.columns + (padded ? cache_line / size : 0);
-  std::byte* const room = area_ + used_;
-  used_ += round_up(pitch * tile_.rows * size, cache_line);
-  if (used_ > index_t{sizeof(area_)})
-    throw error(std::string(work_.name) + ": the elements are too large to stage");
-  return {room, 1, pitch};
+  return {std::exchange(free_, free_ + tile_bytes(tile_, size)), 1, pitch_of(tile_, size)};
 }
 
 void tile_evaluator::stage(const tile_cursor& at, int which) {

@@ -46,8 +46,13 @@ class tile_cursor {
 /// One thread's means to compute tiles: it stages the leaves that the loop cannot reach.
 class tile_evaluator {
  public:
-  /// The leaves are operands 1 to `leaves`.
-  tile_evaluator(const statement& work, int leaves, const tiling& tile, const cpu_function& function);
+  /// The leaves are operands 1 to `leaves`. `area` has `room_for` bytes, and may lie on the stack.
+  tile_evaluator(const statement& work, int leaves, const tiling& tile, const cpu_function& function,
+                 void* area);
+
+  /// The bytes for staging, and for a reserved tile of `reserved_size` bytes an element, which may be 0.
+  static std::size_t room_for(const statement& work, int leaves, const tiling& tile,
+                              const cpu_function& function, index_t reserved_size);
 
   /// Room for one tile of elements of `size` bytes.
   strided_block reserve(index_t size);
@@ -58,8 +63,7 @@ class tile_evaluator {
  private:
   void stage(const tile_cursor& at, int which);
 
-  alignas(64) std::byte area_[staging_bytes];
-  index_t used_ = 0;
+  std::byte* free_;
   const statement& work_;
   int leaves_;
   tiling tile_;

@@ -10,6 +10,9 @@ namespace weft::detail::driver {
 /// Throws device_error, naming `operation`, unless the call succeeded.
 void check(cudaError_t status, const char* operation);
 
+/// The device that was current at weft's first use of one. All threads then use it.
+int ordinal();
+
 inline cudaStream_t stream() { return static_cast<cudaStream_t>(current_stream()); }
 
 /// A stream whose next work follows all that is queued on weft's streams, or null if CUDA has shut down.

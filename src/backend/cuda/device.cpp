@@ -12,7 +12,12 @@ namespace {
 
 constinit std::atomic<bounds_record*> record_in_use = nullptr;
 
-device_info find_device() {
+struct found_device {
+  int ordinal;
+  device_info info;
+};
+
+found_device find_device() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {
@@ -25,7 +30,13 @@ device_info find_device() {
   cudaDeviceProp found{};
   driver::check(cudaGetDevice(&ordinal), "find the device");
   driver::check(cudaGetDeviceProperties(&found, ordinal), "describe the device");
-  return {found.name, true, found.totalGlobalMem, found.multiProcessorCount};
+  return {ordinal, {found.name, true, found.totalGlobalMem, found.multiProcessorCount}};
+}
+
+const found_device& the_device() {
+  // Never destroyed, since static destructors may still queue work.
+  static const found_device& found = *new found_device(find_device());
+  return found;
 }
 
 }  // namespace
@@ -55,11 +66,9 @@ namespace driver {
 
 const char* name() { return "cuda"; }
 
-const device_info& properties() {
-  // Never destroyed, since static destructors may still queue work.
-  static const device_info& info = *new device_info(find_device());
-  return info;
-}
+const device_info& properties() { return the_device().info; }
+
+int ordinal() { return the_device().ordinal; }
 
 void check(cudaError_t status, const char* operation) {
   if (status == cudaSuccess) return;

@@ -9,7 +9,7 @@ cudaMemPool_t make_pool() {
   cudaMemPoolProps wanted{};
   wanted.allocType = cudaMemAllocationTypePinned;
   wanted.location.type = cudaMemLocationTypeDevice;
-  check(cudaGetDevice(&wanted.location.id), "find the device");
+  wanted.location.id = ordinal();
   cudaMemPool_t pool = nullptr;
   check(cudaMemPoolCreate(&pool, &wanted), "create a memory pool");
   std::uint64_t keep = UINT64_MAX;
@@ -54,10 +54,15 @@ void* allocate_mapped(std::size_t bytes) {
 
 void copy_to_device(void* target, const void* source, std::size_t bytes) {
   check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream()), "copy to the device");
-  // CUDA has staged ordinary memory by now, but reads pinned memory later.
+  // CUDA has staged the source by now only if the device cannot read it directly.
+  static const bool reads_any_memory = [] {
+    int answer = 0;
+    check(cudaDeviceGetAttribute(&answer, cudaDevAttrPageableMemoryAccess, ordinal()), "describe the device");
+    return answer != 0;
+  }();
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, source), "copy to the device");
-  if (attributes.type != cudaMemoryTypeUnregistered) wait();
+  if (reads_any_memory || attributes.type != cudaMemoryTypeUnregistered) wait();
 }
 
 void copy_to_host(void* target, const void* source, std::size_t bytes) {

@@ -37,11 +37,13 @@ struct thread_lease {
     cudaStreamSynchronize(own->stream);
     const std::lock_guard lock(registry().mutex);
     own->taken = false;
+    // A later destructor that needs a stream takes one anew, and keeps it.
+    own = nullptr;
   }
 };
 
 stream_record& take_stream() {
-  properties();
+  check(cudaSetDevice(ordinal()), "select the device");
   stream_registry& all = registry();
   const std::lock_guard lock(all.mutex);
   for (stream_record& record : all.records) {

@@ -12,21 +12,31 @@ struct cursor {
   Offset offsets[static_cast<unsigned>(Count)] = {};
   std::uint32_t mask = ~0U;
 
+  /// `Unrolled` is for a walk from axis 0. It lets the strides be fetched early, and costs code.
+  template <bool Unrolled = false>
   WEFT_INLINE void advance(const walk& over, const divider* axes, const gpu_operand<Offset>* operands,
                            std::uint32_t cell) {
     std::uint32_t on_lane_axis = 0;
     std::uint32_t on_step_axis = 0;
-    WEFT_NO_UNROLL
-    for (int axis = over.first; axis < over.last; ++axis) {
+    const auto take = [&](int axis) {
       const std::uint32_t outer = axes[axis].quotient(cell);
       const std::uint32_t index = cell - outer * axes[axis].divisor;
       cell = outer;
       WEFT_UNROLL
-      for (int which = 0; which < Count; ++which) {
+      for (int which = 0; which < Count; ++which)
         offsets[which] += static_cast<Offset>(index) * operands[which].strides[axis];
-      }
       if (axis == over.lanes.axis) on_lane_axis = index;
       if (axis == over.steps.axis) on_step_axis = index;
+    };
+    if constexpr (Unrolled) {
+      WEFT_UNROLL
+      for (int axis = 0; axis < max_rank; ++axis) {
+        if (axis >= over.last) break;
+        take(axis);
+      }
+    } else {
+      WEFT_NO_UNROLL
+      for (int axis = over.first; axis < over.last; ++axis) take(axis);
     }
     mask &= over.lanes.mask(on_lane_axis) & over.steps.mask(on_step_axis);
   }
@@ -80,6 +90,11 @@ struct memory_source {
   template <int Which>
   WEFT_INLINE bool packed() const {
     return operands[Strides::template operand_of<Which>].packed;
+  }
+
+  template <int Which>
+  WEFT_INLINE bool repeats_lanes() const {
+    return operands[Strides::template operand_of<Which>].lane == 0;
   }
 
   template <int Which>
@@ -137,6 +152,18 @@ struct loaded_leaf {
         WEFT_UNROLL
         for (int step = 0; step < Steps; ++step) {
           steps[step].load(source.template address<Which, Leaf>(mask.step_to_read(step, 0)));
+        }
+        return;
+      }
+    }
+    if constexpr (Lanes > 4) {
+      // With so many lanes, loading a broadcast value for each would cost more than the packs.
+      if (source.template repeats_lanes<Which>()) {
+        WEFT_UNROLL
+        for (int step = 0; step < Steps; ++step) {
+          const Leaf value = source.template read<Which, Leaf>(mask.step_to_read(step, 0), 0);
+          WEFT_UNROLL
+          for (int lane = 0; lane < Lanes; ++lane) steps[step].set(lane, value);
         }
         return;
       }

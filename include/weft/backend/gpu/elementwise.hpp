@@ -36,7 +36,8 @@ struct assign_cells {
 
   WEFT_INLINE void assign(std::uint32_t cell) const {
     cursor<std::int32_t, Count> here;
-    here.advance(in.plan.cells, in.plan.axes, in.operands, cell);
+    here.template advance<!std::is_same_v<Strides, own_strides>>(in.plan.cells, in.plan.axes, in.operands,
+                                                                 cell);
     const cell_mask<Steps, Lanes> mask{here.mask};
     if (!mask.has(0)) return;
     const auto values =
@@ -205,7 +206,7 @@ constexpr bool may_share_strides() {
   if constexpr (Node::leaves::size < 5) {
     return false;
   } else {
-    return shared_strides<typename Node::leaves>::operand_count <= Node::leaves::size / 2 + 1;
+    return shared_strides<Node>::operand_count <= Node::leaves::size / 2 + 2;
   }
 }
 
@@ -221,8 +222,12 @@ constexpr gpu_assignment_traits assignment_traits() {
   constexpr int lanes = packs ? widest_word / widest : 1;
   return {
       lanes * sizes::total <= preload_bytes ? lanes : 1,
-      fitting(preload_bytes / 2, lanes * sizes::total, 1, 2),
-      widest > widest_word ? 1 : fitting(32, widest > sizes::total / 4 ? widest : sizes::total / 4, 4, 16),
+      fitting(preload_bytes / 2, lanes * sizes::total, 1,
+              is_plain_leaf<Node> && lanes * out_size == widest_word ? 1 : 2),
+      widest > widest_word
+          ? 1
+          : fitting(32, may_share_strides<Node>() || widest > sizes::total / 4 ? widest : sizes::total / 4, 4,
+                    16),
       fitting(64, widest > sizes::total / 2 ? widest : sizes::total / 2, 4, 32)};
 }
 
@@ -236,7 +241,7 @@ void assign_piece(const void* node, statement& work) {
   const group_range range{in.plan.groups, in.plan.local_bytes};
   if (in.plan.kind == strategy::strided) {
     if constexpr (may_share_strides<Node>()) {
-      using strides = shared_strides<typename Node::leaves>;
+      using strides = shared_strides<Node>;
       assign_cells<Out, Node, traits.strided_steps, 1, strides, strides::operand_count> kernel{
           {in.node, in.plan, {}}};
       if (kernel.strides.take(in.operands, kernel.in.operands))

@@ -34,7 +34,7 @@ struct launch_items {
         index[N - 1 - axis] = box.origin[axis] + (position - outer * box.axes[axis].divisor);
         position = outer;
       }
-      invoke(body, index, std::make_index_sequence<std::size_t{N}>{});
+      detail::invoke(body, index, std::make_index_sequence<std::size_t{N}>{});
     });
   }
 };

@@ -133,18 +133,13 @@ struct reduce_cells {
       const std::uint32_t begin = split * plan.cells_per_split;
       const std::uint32_t end = split + 1 == plan.splits ? plan.reduced.count : begin + plan.cells_per_split;
       WEFT_NO_UNROLL
-      for (std::uint32_t cell = begin + plan.teams.member(item); cell < end; cell += plan.teams.size()) {
-        place here = origins[item];
-        here.advance(plan.reduced, plan.axes, operands, cell);
-        const cell_mask<Steps, Lanes> mask{here.mask};
-        if (!mask.has(0)) continue;
-        const auto values =
-            evaluate(job.node, memory_source<index_t>{operands, here.offsets, own_strides{}}, mask);
-        // The branch comes after the loads, or a sub-group with one short cell would wait for memory twice.
-        if (mask.full()) {
-          add_cell(rows[item], values, here, {~0U});
-        } else {
-          add_cell(rows[item], values, here, mask);
+      for (std::uint32_t round = 0; round < plan.rounds.count; ++round) {
+        WEFT_NO_UNROLL
+        for (std::uint32_t cell = begin + plan.teams.member(item); cell < end; cell += plan.teams.size()) {
+          place here = origins[item];
+          here.advance(plan.reduced, plan.axes, operands, cell);
+          if (plan.rounds.first < plan.rounds.last) here.advance(plan.rounds, plan.axes, operands, round);
+          add_cell(rows[item], here);
         }
       }
     });
@@ -165,9 +160,22 @@ struct reduce_cells {
     });
   }
 
+  WEFT_INLINE void add_cell(row& states, const place& here) const {
+    const cell_mask<Steps, Lanes> mask{here.mask};
+    if (!mask.has(0)) return;
+    const auto values =
+        evaluate(job.node, memory_source<index_t>{operands, here.offsets, own_strides{}}, mask);
+    // The branch comes after the loads, or a sub-group with one short cell would wait for memory twice.
+    if (mask.full()) {
+      add_values(states, values, here, {~0U});
+    } else {
+      add_values(states, values, here, mask);
+    }
+  }
+
   template <class Values>
-  WEFT_INLINE void add_cell(row& states, const Values& values, const place& here,
-                            cell_mask<Steps, Lanes> mask) const {
+  WEFT_INLINE void add_values(row& states, const Values& values, const place& here,
+                              cell_mask<Steps, Lanes> mask) const {
     WEFT_UNROLL
     for (int lane = 0; lane < outputs; ++lane) {
       const auto tile =

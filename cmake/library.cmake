@@ -40,6 +40,9 @@ if(WEFT_VECTOR_MATH)
     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:Clang>>:-Xcompiler=-fveclib=libmvec>)
 endif()
 
+# clang warns of each loop that it cannot vectorise, such as one that calls tgamma.
+target_compile_options(weft PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
+
 # Threads are forked only inside the compiled library, so users need no -fopenmp.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(weft PRIVATE OpenMP::OpenMP_CXX)

@@ -20,17 +20,17 @@ constexpr index_t nx = 16, nky = 8, nz = 32, nv = 16, nmu = 4, nspecies = 2;
 constexpr index_t ghosts = 2;
 constexpr double dz = 2 * std::numbers::pi / nz;
 
-// The grids. Each takes a number, in a kernel too, or an expression.
+// The grids. Each takes an expression or, being constexpr, a number in a kernel.
 template <class Index>
-WEFT_FN auto drift_at(const Index& i) {
+constexpr auto drift_at(const Index& i) {
   return 1.0 + 0.02 * i;
 }
 template <class Index>
-WEFT_FN auto ky_at(const Index& j) {
+constexpr auto ky_at(const Index& j) {
   return 0.1 * j;
 }
 template <class Index>
-WEFT_FN auto v_at(const Index& l) {
+constexpr auto v_at(const Index& l) {
   return -3.0 + 0.4 * l;
 }
 

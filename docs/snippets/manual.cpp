@@ -162,6 +162,9 @@ TEST(Reference, Assignment) {
   EXPECT_EQ(values_of(w), (values{7, 8, 6}));
 }
 
+}  // namespace
+
+// In an unnamed namespace, nvcc would call `needs_terms` unused.
 // begin reducer
 struct spread {
   struct state {
@@ -176,6 +179,8 @@ struct spread {
   WEFT_FN double finish(state all_terms, index_t /*count*/) const { return all_terms.high - all_terms.low; }
 };
 // end
+
+namespace {
 
 TEST(Reference, Reducer) {
   // begin reducer_call

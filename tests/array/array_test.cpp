@@ -308,10 +308,10 @@ TEST(Pitfalls, ScalarsExtremeRanksAndStandardComplexLiterals) {
   const auto deep = numbered<space>(shape(2, 2, 2, 2, 2, 2, 2, 2));
   EXPECT_VALUES(eval(transpose(deep)).view(1, 0, 0, 0, 0, 0), 1, 129, 65, 193);
 
-  array<complex<double>, 1, space> z = {1.0 + 2i, 3i, 4.0};
+  array<complex<double>, 1, space> z = {1.0 + 2.0i, 3.0i, 4.0};
   EXPECT_VALUES(z, {1, 2}, {0, 3}, {4, 0});
-  z = 5.0 - 1i;
-  EXPECT_EQ(std::complex<double>(z.to<host>()(2)), 5.0 - 1i);
+  z = 5.0 - 1.0i;
+  EXPECT_EQ(std::complex<double>(z.to<host>()(2)), 5.0 - 1.0i);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ struct weft::detail::backend_of<planned_cpu> {
   }
   template <class Out, class Node, class Reducer>
   static void reduce(const void* /*job*/, reduction& work) {
-    plan_cpu_reduction(work, {sizeof(Out), sizeof(typename Reducer::state_type), false, true});
+    plan_cpu_reduction(work, {sizeof(Out), sizeof(typename Reducer::state_type), false, false, true}, 1);
   }
 };
 

@@ -132,6 +132,21 @@ TEST(Accuracy, FloatVarianceWithALargeMean) {
   expect_accurate(reducers::var{}, terms, 2.0 / 3);
 }
 
+TEST(Accuracy, FloatProductsWhoseLanesWouldOverflow) {
+  array<float, 1> terms = arange<float>(64);
+  EXPECT_EQ(prod(terms.to<space>()), 0.0F);
+  for (index_t i = 0; i < terms.size(); ++i) terms(i) = i % 2 == 0 ? 1024.0F : 1 / 1024.0F;
+  EXPECT_EQ(prod(terms.to<space>()), 1.0F);
+}
+
+TEST(LargeReduce, AllPairsOfManyPoints) {
+  constexpr index_t n = 50'000;
+  const array<double, 1, space> x = cast<double>(arange<index_t, space>(n) % 2);
+  const auto dx = x.view(whole, newaxis) - x;
+  // Half of the pairs are 1 apart.
+  EXPECT_EQ(sum(dx * dx + dx * dx + dx * dx), 1.5 * n * n);
+}
+
 TEST(Pitfalls, SumOfMoreOnesThanAByteHolds) {
   expect_reduction(reducers::sum{}, mostly<int8_t>(1, 300), int64_t{300});
   expect_reduction(reducers::sum{}, mostly(true, 300), int64_t{300});

@@ -210,7 +210,8 @@ auto apply(const Op& op, A&&... operands) {
   const index_list shapes[] = {traits_of<A>::extents(operands)...};
   shape_t<rank> extents;
   broadcast_shapes(Op::name, shapes, sizeof...(A), extents.data(), rank);
-  expression<node, rank, space> result(node{{lower_function(operands)}..., op}, extents);
+  expression<node, rank, space> result(node{children<node_of<A>...>::of(lower_function(operands)...), op},
+                                       extents);
   owned_leaf* next = result.leaves;
   (append_leaves(static_cast<A&&>(operands), next), ...);
   return result;

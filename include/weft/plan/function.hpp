@@ -47,16 +47,43 @@ struct constant_node {
   }
 };
 
-template <std::size_t Position, class Node>
-struct child {
-  Node node;
+/// Members and not base classes, which make nvcc's time double with each level of an expression.
+template <class First, class... Rest>
+struct children {
+  First first;
+  children<Rest...> rest;
+
+  static children of(const First& one, const Rest&... others) {
+    return {one, children<Rest...>::of(others...)};
+  }
+
+  template <std::size_t Position>
+  WEFT_INLINE const auto& get() const {
+    if constexpr (Position == 0) {
+      return first;
+    } else {
+      return rest.template get<Position - 1>();
+    }
+  }
+};
+
+template <class Last>
+struct children<Last> {
+  Last last;
+
+  static children of(const Last& one) { return {one}; }
+
+  template <std::size_t Position>
+  WEFT_INLINE const Last& get() const {
+    return last;
+  }
 };
 
 template <class Op, class Positions, class... Child>
 struct call;
 
 template <class Op, std::size_t... Position, class... Child>
-struct call<Op, std::index_sequence<Position...>, Child...> : child<Position, Child>... {
+struct call<Op, std::index_sequence<Position...>, Child...> {
   using value_type =
       std::remove_cvref_t<decltype(std::declval<const Op&>()(std::declval<typename Child::value_type>()...))>;
   using leaves = decltype((type_list<>{} + ... + typename Child::leaves{}));
@@ -64,13 +91,12 @@ struct call<Op, std::index_sequence<Position...>, Child...> : child<Position, Ch
   template <std::size_t Which>
   static constexpr int leaves_before = (0 + ... + (Position < Which ? Child::leaves::size : 0));
 
+  children<Child...> operands;
   Op op;
 
   template <int First, class Reader>
   WEFT_INLINE value_type at(const Reader& reader) const {
-    return op(
-        static_cast<const child<Position, Child>&>(*this).node.template at<First + leaves_before<Position>>(
-            reader)...);
+    return op(operands.template get<Position>().template at<First + leaves_before<Position>>(reader)...);
   }
 };
 

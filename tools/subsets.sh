@@ -2,8 +2,9 @@
 # The named subsets. A name is both a build target and a ctest test.
 
 # `tools/test sanitize` and `tools/test cuda`: each about 6 minutes from nothing, on 2 cores.
-sanitize_subset=(overview gyrokinetic)
-cuda_subset=(test_no_device overview_after_vendor_headers)
+sanitize_subset=(test_properties test_properties_simulated test_array test_core test_plan io_test)
+cuda_subset=(test_no_device overview_after_vendor_headers gyrokinetic test_properties test_bounds_check
+  test_argument_limit)
 
 # The GoogleTest filter of `tools/test-portable memcheck` and the other tools of compute-sanitizer.
 compute_sanitizer_filter='-Large*:*/Large*'

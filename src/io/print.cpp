@@ -4,6 +4,8 @@
 #include <cstring>
 #include <string_view>
 
+#include <weft/core/error.hpp>
+
 #include "element_text.hpp"
 
 namespace weft {

@@ -68,7 +68,7 @@ TEST(Array, CopiesAreDeepAndViewsAlias) {
   line a = {1, 2, 3};
   const auto copy = a;
   const auto alias = a.view();
-  const auto second_alias = alias;
+  const auto second_alias = alias;  // NOLINT(performance-unnecessary-copy-initialization)
   second_alias.view(0) = 9;
   EXPECT_VALUES(a, 9, 2, 3);
   EXPECT_VALUES(copy, 1, 2, 3);
@@ -308,7 +308,8 @@ TEST(Pitfalls, ScalarsExtremeRanksAndStandardComplexLiterals) {
   const auto deep = numbered<space>(shape(2, 2, 2, 2, 2, 2, 2, 2));
   EXPECT_VALUES(eval(transpose(deep)).view(1, 0, 0, 0, 0, 0), 1, 129, 65, 193);
 
-  array<complex<double>, 1, space> z = {1.0 + 2.0i, 3.0i, 4.0};
+  const auto i = 1.0i;  // nvcc does not find the suffix from within the list.
+  array<complex<double>, 1, space> z = {1.0 + 2.0 * i, 3.0 * i, 4.0};
   EXPECT_VALUES(z, {1, 2}, {0, 3}, {4, 0});
   z = 5.0 - 1.0i;
   EXPECT_EQ(std::complex<double>(z.to<host>()(2)), 5.0 - 1.0i);

@@ -26,6 +26,7 @@ std::vector<std::string> promotion_table() {
 
 TEST(Promotion, MatchesNumpy) {
   // From numpy.promote_types.
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   const std::vector<std::string> want{
       "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128 ",
       "int8 int8 int16 int32 int64 int16 int32 int64 float64 float16 float32 float64 complex64 complex128 ",
@@ -53,6 +54,7 @@ TEST(Promotion, MatchesNumpy) {
       "complex128 complex128 complex128 complex128 complex128 complex128 complex128 complex128 complex128 "
       "complex128 complex128 complex128 complex128 complex128 ",
   };
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   EXPECT_EQ((promotion_table<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
                              std::uint16_t, std::uint32_t, std::uint64_t, float16, float, double,
                              complex<float>, complex<double>>()),

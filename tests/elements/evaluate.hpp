@@ -72,6 +72,7 @@ testing::AssertionResult same(const values<Got>& got, const values<Want>& want) 
   static_assert(std::is_same_v<Got, Want>);
   if (got.size() != want.size()) return testing::AssertionFailure() << "has " << got.size() << " values";
   for (std::size_t i = 0; i < got.size(); ++i) {
+    // NOLINTNEXTLINE(misc-redundant-expression): true for a NaN of any type.
     if (got[i] == want[i] || (got[i] != got[i] && want[i] != want[i])) continue;
     return testing::AssertionFailure() << "value " << i << " is " << testing::PrintToString(got[i])
                                        << ", not " << testing::PrintToString(want[i]);

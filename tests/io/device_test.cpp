@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <weft/io/print.hpp>
+#include <weft/weft.hpp>
 
 #include "files.hpp"
 

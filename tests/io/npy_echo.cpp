@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <weft/io/print.hpp>
+#include <weft/weft.hpp>
 
 int main(int argc, char** argv) {
   for (const std::string& path : std::vector<std::string>(argv + 1, argv + argc)) {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include <weft/io/print.hpp>
+#include <weft/weft.hpp>
 
 namespace weft {
 namespace {

@@ -20,8 +20,6 @@ struct planned_cpu {};
 
 // The size of an H100.
 struct idle_launcher : test::simulated_launcher {
-  static constexpr int sub_group_size = 32;
-
   template <class Kernel>
   static int resident_groups() {
     return 132 * 8;
@@ -62,6 +60,7 @@ class Strategies : public testing::Test {
   template <class T, int N>
   span<T, N, S> imagined(const shape_t<N>& extents, layout order = layout::row_major) {
     next_address_ += std::uintptr_t{1} << 36;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the planner never reads the elements.
     return adapt<S>(reinterpret_cast<T*>(next_address_), extents,
                     order);  // NOLINT(performance-no-int-to-ptr)
   }

@@ -119,18 +119,18 @@ TEST_F(Statements, Floats) {
 }
 
 TEST_F(Statements, ManyLeaves) {
-  check_all<double>([](auto out, auto a, auto b, auto) { out.view() = a + b * b - b * 2 + b; },
-                    [](double a, double b, double, index_t) { return a + b * b - b * 2 + b; });
+  check_all<double>([](auto out, auto a, auto b, auto) { out.view() = a + b + b + b + b * 2; },
+                    [](double a, double b, double, index_t) { return a + b + b + b + b * 2; });
   if (on_gpu) expect_reached({strategy::shared_strides});
-  check_all<double>([](auto out, auto a, auto b, auto c) { out.view() = a + b * c - a * 2 + b; },
-                    [](double a, double b, double c, index_t) { return a + b * c - a * 2 + b; });
+  check_all<double>([](auto out, auto a, auto b, auto c) { out.view() = a + b + c + a + b * 2; },
+                    [](double a, double b, double c, index_t) { return a + b + c + a + b * 2; });
 }
 
 TEST_F(Statements, StencilsOnPaddedRows) {
   for (const index_t halo : {1, 2, 5}) {
     vary_thresholds(3);
     const auto inside = [&](index_t shift) { return slice(halo + shift, 160 - halo + shift); };
-    const array<float, 2, space> u = reshape(arange<float, space>(160 * 160), shape(160, 160));
+    const array<float, 2, space> u = reshape(arange<float, space>(index_t{160} * 160), shape(160, 160));
     auto v = zeros<float, space>(u.shape());
     const auto at = [&](index_t i, index_t j) { return u.view(inside(i), inside(j)); };
     v.view(inside(0), inside(0)) = at(1, 0) + at(-1, 0) * at(0, 1) - at(0, -1) + at(0, 0) * 2;

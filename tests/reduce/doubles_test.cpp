@@ -175,7 +175,7 @@ TEST(ReduceInto, MayOverlapItsInput) {
   reduce_into(a.view(backwards, slice(0, 1)), a, reducers::sum{});
   const auto result = a.to<host>();
   for (index_t row = 0; row < n; ++row) {
-    ASSERT_EQ(result(n - 1 - row, 0), static_cast<double>(row * n * n + n * (n - 1) / 2));
+    ASSERT_EQ(result(n - 1 - row, 0), static_cast<double>(2 * row * n * n + n * (n - 1)) / 2);
   }
 }
 

@@ -14,7 +14,7 @@ namespace test {
 
 /// `count` terms equal to `usual`, but for those listed with their positions.
 template <class T>
-std::vector<T> mostly(T usual, std::size_t count, std::vector<std::pair<std::size_t, T>> others = {}) {
+std::vector<T> mostly(T usual, std::size_t count, const std::vector<std::pair<std::size_t, T>>& others = {}) {
   std::vector<T> terms(count, usual);
   for (const auto& [position, term] : others) terms[position] = term;
   return terms;

@@ -13,7 +13,8 @@ using test::mostly;
 using test::space;
 
 template <class T, class Result, class... Reducer>
-constexpr bool gives = (std::is_same_v<decltype(reduce(array<T, 1, space>(), Reducer{})), Result> && ...);
+constexpr bool gives =
+    std::conjunction_v<std::is_same<decltype(reduce(array<T, 1, space>(), Reducer{})), Result>...>;
 
 template <class T, class Total, class Mean, class Real = Mean>
 constexpr bool has_result_types =

@@ -65,7 +65,7 @@ auto swapaxes(E&& x, index_t first, index_t second) {
 template <array_like E, int M>
 auto broadcast_to(const E& x, const shape_t<M>& extents) {
   static_assert(M >= E::rank, "weft: broadcast_to cannot lower the rank");
-  const auto repeated = detail::remap<M>(x, detail::broadcast_map(x.shape(), extents));
+  auto repeated = detail::remap<M>(x, detail::broadcast_map(x.shape(), extents));
   if constexpr (strided<E>) {
     const detail::value_of<E>* const data = repeated.data();
     return detail::alongside(repeated, data, extents, repeated.strides());

@@ -46,7 +46,7 @@ inline constexpr T infinity = std::numeric_limits<T>::infinity();
 #define WEFT_SINCE_GLIBC_2_35(unary, binary)                                                     \
   unary(exp2) unary(expm1) unary(log2) unary(log10) unary(log1p) unary(cbrt) unary(erf)          \
   unary(erfc) unary(tan) unary(asin) unary(acos) unary(atan) unary(sinh) unary(cosh) unary(tanh) \
-  unary(asinh) unary(acosh) unary(atanh) binary(atan2) binary(hypot)
+  unary(asinh) unary(acosh) unary(atanh) binary(atan2)
 // clang-format on
 
 #if WEFT_LIBMVEC >= 1
@@ -74,6 +74,19 @@ WEFT_SCALAR_2(remainder)
 WEFT_SCALAR_2(copysign)
 WEFT_SCALAR_2(nextafter)
 WEFT_FORWARD_1(nearbyint, ::rint)
+
+#if WEFT_LIBMVEC >= 2
+WEFT_VECTOR_2(hypot)
+#elif defined(__CUDA_ARCH__)
+// CUDA's rounding can overflow beside the largest double, so a negligible side is left out.
+WEFT_INLINE double hypot(double x, double y) {
+  const double a = ::fabs(x), b = ::fabs(y);
+  return b < a * 0x1p-28 ? a : a < b * 0x1p-28 ? b : ::hypot(x, y);
+}
+WEFT_INLINE float hypot(float x, float y) { return ::hypotf(x, y); }
+#else
+WEFT_SCALAR_2(hypot)
+#endif
 
 #if defined(__CUDA_ARCH__)
 WEFT_SCALAR_1(lgamma)

@@ -8,8 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include <weft/array/array.hpp>
+#include <weft/array/rearrange.hpp>
 #include <weft/io/array_info.hpp>
-#include <weft/weft.hpp>
 
 namespace weft {
 

@@ -7,4 +7,5 @@ cuda_subset=(test_no_device overview_after_vendor_headers gyrokinetic test_prope
   test_argument_limit)
 
 # The GoogleTest filter of `tools/test-portable memcheck` and the other tools of compute-sanitizer.
-compute_sanitizer_filter='-Large*:*/Large*'
+# A death test's child process hangs under it.
+compute_sanitizer_filter='-Large*:*/Large*:*DeathTest*'

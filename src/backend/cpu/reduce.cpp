@@ -1,10 +1,9 @@
 #include <weft/backend/cpu/reduce.hpp>
 
-#include <algorithm>
-
 #include <weft/backend/cpu/threads.hpp>
 #include <weft/backend/storage.hpp>
 
+#include "even_parts.hpp"
 #include "tile_evaluator.hpp"
 
 namespace weft::detail {
@@ -99,9 +98,7 @@ class reduction_tasks {
       }
       const index_t split = task / kept_tiles_;
       std::byte* const states = plan_.splits > 1 ? partial(task % kept_tiles_, split) : own_states;
-      const auto edge = [&](index_t part) {
-        return reduced_tiles_ / plan_.splits * part + std::min(part, reduced_tiles_ % plan_.splits);
-      };
+      const auto edge = [&](index_t part) { return part_begin(reduced_tiles_, plan_.splits, part); };
       const index_t first = edge(split);
       at.seek(reduced_axes_, first);
       reducer_.start(reducer_.reducer, states, state_count(at));

@@ -8,6 +8,8 @@
 
 #include <weft/plan/strategy.hpp>
 
+#include "even_parts.hpp"
+
 namespace weft::detail {
 namespace {
 
@@ -21,9 +23,7 @@ void fork_over(index_t begin, index_t end, index_t workers, range_body body, con
   {
     const index_t parts = std::min<index_t>(workers, omp_get_num_threads());
     const index_t part = omp_get_thread_num();
-    const auto edge = [&](index_t at) {
-      return begin + (end - begin) / parts * at + std::min(at, (end - begin) % parts);
-    };
+    const auto edge = [&](index_t at) { return begin + part_begin(end - begin, parts, at); };
     try {
       if (part < parts) body(context, edge(part), edge(part + 1));
     } catch (...) {

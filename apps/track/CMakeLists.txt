@@ -1,0 +1,5 @@
+# weft-track, which finds the tracks of charged particles in TrackML events.
+
+foreach(part engine files score)
+  add_subdirectory(${part})
+endforeach()

@@ -1,0 +1,91 @@
+#include "apps/track/files/text_file.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <vector>
+
+#include <fmt/core.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+namespace weft::track {
+namespace {
+
+constexpr unsigned chunk_bytes = 1U << 17;
+
+struct gzip_closer {
+  void operator()(gzFile file) const { gzclose(file); }
+};
+
+io_error unreadable(const std::string& path, std::string_view cause) {
+  return io_error(fmt::format("{}: cannot read the file: {}", path, cause));
+}
+
+void check_stream(gzFile file, const std::string& path) {
+  int status = Z_OK;
+  gzerror(file, &status);
+  if (status == Z_ERRNO) throw unreadable(path, std::strerror(errno));
+  if (status == Z_BUF_ERROR) throw unreadable(path, "the gzip data is truncated");
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
+  if (status != Z_OK) throw unreadable(path, "the gzip data is damaged");
+}
+
+std::vector<Bytef> gzip_member(std::string_view text) {
+  constexpr int gzip_window = MAX_WBITS + 16, memory_level = 8;
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, gzip_window, memory_level, Z_DEFAULT_STRATEGY) != Z_OK)
+    throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_streamp)> ender(&stream, deflateEnd);
+  std::vector<Bytef> packed(deflateBound(&stream, text.size()));
+  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
+  stream.avail_in = static_cast<uInt>(text.size());
+  stream.next_out = packed.data();
+  stream.avail_out = static_cast<uInt>(packed.size());
+  if (deflate(&stream, Z_FINISH) != Z_STREAM_END) throw io_error("cannot compress the output");
+  packed.resize(stream.total_out);
+  return packed;
+}
+
+}  // namespace
+
+input_error::input_error(std::string_view path, std::size_t line, std::string_view cause)
+    : weft::error(fmt::format("{}, line {}: {}", path, line, cause)) {}
+
+text_file load(const std::string& path, std::size_t most_bytes) {
+  const std::unique_ptr<gzFile_s, gzip_closer> file(gzopen(path.c_str(), "rb"));
+  if (!file) throw unreadable(path, std::strerror(errno));
+  std::string text;
+  std::vector<char> chunk(chunk_bytes);
+  for (int count = 0; (count = gzread(file.get(), chunk.data(), chunk_bytes)) > 0;) {
+    const std::size_t start = text.size(), size = static_cast<std::size_t>(count);
+    if (start + size > most_bytes)
+      throw unreadable(path, fmt::format("it has more than {} bytes", most_bytes));
+    text.append(chunk.data(), size);
+    if (const std::size_t nul = text.find('\0', start); nul != std::string::npos) {
+      text.resize(nul);
+      throw io_error(fmt::format(
+          "{}, line {}: this is neither plain nor gzipped text. Unpack an archive (zip, tar), and "
+          "save a workbook or UTF-16 as CSV in UTF-8",
+          path, 1 + std::ranges::count(text, '\n')));
+    }
+  }
+  check_stream(file.get(), path);
+  return {path, std::move(text)};
+}
+
+output_file::output_file(const std::string& path)
+    : file_("output", path), is_packed_(path.ends_with(".gz")) {}
+
+void output_file::write(std::string_view text) {
+  if (!is_packed_) return file_.write(text.data(), text.size());
+  // zlib counts bytes in 32 bits.
+  for (std::size_t start = 0; start < text.size(); start += most_file_bytes) {
+    const std::vector<Bytef> packed = gzip_member(text.substr(start, most_file_bytes));
+    file_.write(packed.data(), packed.size());
+  }
+}
+
+}  // namespace weft::track

@@ -1,0 +1,45 @@
+// Files of text, plain or gzipped.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <weft/core/error.hpp>
+#include <weft/core/replacing_file.hpp>
+
+namespace weft::track {
+
+inline constexpr std::size_t most_file_bytes = std::size_t{1} << 30;
+
+/// What is wrong with the contents of a file.
+class input_error : public weft::error {
+ public:
+  using weft::error::error;
+  input_error(std::string_view path, std::size_t line, std::string_view cause);
+};
+
+struct text_file {
+  std::string path, text;
+};
+
+/// Unpacks the file if it is gzipped, whatever its name. It may be a pipe. Throws io_error if it cannot be
+/// read to its end, is not text, or is too long.
+text_file load(const std::string& path, std::size_t most_bytes = most_file_bytes);
+
+/// Written whole or not at all, and gzipped if its name ends in .gz. The constructor throws if it is not
+/// writable.
+class output_file {
+ public:
+  explicit output_file(const std::string& path);
+
+  /// Each piece becomes a gzip member, so pieces should be large.
+  void write(std::string_view text);
+  void commit() { file_.commit(); }
+
+ private:
+  replacing_file file_;
+  bool is_packed_;
+};
+
+}  // namespace weft::track

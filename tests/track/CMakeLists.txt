@@ -1,0 +1,5 @@
+if(WEFT_BUILD_TRACK)
+  foreach(part engine)
+    add_subdirectory(${part})
+  endforeach()
+endif()

@@ -1,5 +1,5 @@
 if(WEFT_BUILD_TRACK)
-  foreach(part engine)
+  foreach(part engine program)
     add_subdirectory(${part})
   endforeach()
 endif()

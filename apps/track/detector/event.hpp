@@ -23,6 +23,13 @@ struct particle {
   int hits = 0;
 };
 
+/// Where a hit's particle crossed the module, and its momentum on arrival. Noise has no momentum.
+struct true_hit {
+  identifier particle;
+  vec3 position, momentum;
+  double weight;
+};
+
 /// A hit as its file has it, which needs no detector.
 struct placed_hit {
   vec3 position;

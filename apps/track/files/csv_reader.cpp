@@ -53,14 +53,15 @@ csv_reader::csv_reader(const text_file& file) : path_(file.path), rest_(file.tex
 }
 
 std::optional<csv_reader::column> csv_reader::find(std::string_view name) const {
-  const auto count = std::ranges::count(names_, name);
+  // Case counts only if it must, as in R's files, whose row numbers are in a column X.
+  const bool is_exact = std::ranges::count(names_, name) > 0;
+  const auto fits = [&](std::string_view other) {
+    return is_exact ? other == name : equal_but_for_case(other, name);
+  };
+  const auto count = std::ranges::count_if(names_, fits);
   if (count > 1) fail(fmt::format("the column '{}' is there {} times", name, count));
-  if (count == 1) return static_cast<column>(std::ranges::find(names_, name) - names_.begin());
-  for (const std::string_view other : names_) {
-    if (equal_but_for_case(other, name))
-      fail(fmt::format("missing column '{}': there is {}, but names are in lower case", name, cite(other)));
-  }
-  return std::nullopt;
+  if (count == 0) return std::nullopt;
+  return static_cast<column>(std::ranges::find_if(names_, fits) - names_.begin());
 }
 
 csv_reader::column csv_reader::require(std::string_view name) const {

@@ -33,17 +33,14 @@ std::string describe_module(const placed_hit& on) {
   return fmt::format("(volume {}, layer {}, module {})", on.volume, on.layer, on.module_id);
 }
 
-std::vector<int> ranks_of(const std::vector<identifier>& tracks) {
-  std::vector<identifier> distinct = tracks;
-  std::erase(distinct, 0);
-  std::ranges::sort(distinct);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  std::vector<int> ranks;
-  ranks.reserve(tracks.size());
-  for (const identifier track : tracks)
-    ranks.push_back(
-        track == 0 ? 0 : static_cast<int>(std::ranges::upper_bound(distinct, track) - distinct.begin()));
-  return ranks;
+void number_tracks(tracks_file& file, const std::vector<identifier>& id_of_row) {
+  std::vector<identifier>& ids = file.track_ids = id_of_row;
+  std::erase(ids, 0);
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  for (const identifier id : id_of_row)
+    file.track_of_hit.push_back(id == 0 ? 0
+                                        : static_cast<int>(std::ranges::upper_bound(ids, id) - ids.begin()));
 }
 
 }  // namespace
@@ -124,13 +121,13 @@ tracks_file parse_tracks(const text_file& file, identifier event) {
   const auto event_id = table.require("event_id"), id = table.require("hit_id"),
              track = table.require("track_id");
   // The file's first event is kept until the one asked for turns up.
-  tracks_file result{{file.path, {}, {}}, event, {}};
+  tracks_file result{{file.path, {}, {}}, event, {}, {}};
   std::vector<identifier> tracks;
   bool has_several = false;
   while (table.next_row()) {
     const identifier current = table.id(event_id);
     if (current != result.event && (current == event || tracks.empty())) {
-      result = {{file.path, {}, {}}, current, {}};
+      result = {{file.path, {}, {}}, current, {}, {}};
       tracks.clear();
     }
     has_several = has_several || current != result.event;
@@ -144,7 +141,7 @@ tracks_file parse_tracks(const text_file& file, identifier event) {
                     file.path, event));
   }
   check_unique(result, "hit");
-  result.track_of_hit = ranks_of(tracks);
+  number_tracks(result, tracks);
   return result;
 }
 

@@ -36,7 +36,8 @@ struct truth_file : row_ids {
 /// One event of a tracks file.
 struct tracks_file : row_ids {
   identifier event = 0;
-  std::vector<int> track_of_hit;  // 0 as in the file, and the other ids replaced by their ranks from 1
+  std::vector<int> track_of_hit;  // 0 for none, or 1 + an index into `track_ids`
+  std::vector<identifier> track_ids;
 };
 
 detector parse_detector(const text_file& file);

@@ -33,22 +33,6 @@ void check_stream(gzFile file, const std::string& path) {
   if (status != Z_OK) throw unreadable(path, "the gzip data is damaged");
 }
 
-std::vector<Bytef> gzip_member(std::string_view text) {
-  constexpr int gzip_window = MAX_WBITS + 16, memory_level = 8;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, gzip_window, memory_level, Z_DEFAULT_STRATEGY) != Z_OK)
-    throw std::bad_alloc();
-  const std::unique_ptr<z_stream, int (*)(z_streamp)> ender(&stream, deflateEnd);
-  std::vector<Bytef> packed(deflateBound(&stream, text.size()));
-  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
-  stream.avail_in = static_cast<uInt>(text.size());
-  stream.next_out = packed.data();
-  stream.avail_out = static_cast<uInt>(packed.size());
-  if (deflate(&stream, Z_FINISH) != Z_STREAM_END) throw io_error("cannot compress the output");
-  packed.resize(stream.total_out);
-  return packed;
-}
-
 }  // namespace
 
 input_error::input_error(std::string_view path, std::size_t line, std::string_view cause)
@@ -76,16 +60,44 @@ text_file load(const std::string& path, std::size_t most_bytes) {
   return {path, std::move(text)};
 }
 
-output_file::output_file(const std::string& path)
-    : file_("output", path), is_packed_(path.ends_with(".gz")) {}
+output_file::output_file(const std::string& path) : file_("output", path) {
+  if (!path.ends_with(".gz")) return;
+  packer_.reset(new z_stream{}, [](z_stream* stream) {
+    deflateEnd(stream);
+    delete stream;
+  });
+  constexpr int gzip_window = MAX_WBITS + 16, memory_level = 8;
+  if (deflateInit2(packer_.get(), Z_BEST_SPEED, Z_DEFLATED, gzip_window, memory_level, Z_DEFAULT_STRATEGY) !=
+      Z_OK)
+    throw std::bad_alloc();
+}
 
 void output_file::write(std::string_view text) {
-  if (!is_packed_) return file_.write(text.data(), text.size());
-  // zlib counts bytes in 32 bits.
-  for (std::size_t start = 0; start < text.size(); start += most_file_bytes) {
-    const std::vector<Bytef> packed = gzip_member(text.substr(start, most_file_bytes));
-    file_.write(packed.data(), packed.size());
-  }
+  if (!packer_) return file_.write(text.data(), text.size());
+  for (std::size_t start = 0; start < text.size(); start += chunk_bytes)
+    pack(text.substr(start, chunk_bytes), Z_NO_FLUSH);
+}
+
+void output_file::finish() {
+  if (packer_) pack({}, Z_FINISH);
+  packer_.reset();
+}
+
+void output_file::commit() {
+  finish();
+  file_.commit();
+}
+
+void output_file::pack(std::string_view text, int flush) {
+  std::vector<Bytef> chunk(chunk_bytes);
+  packer_->next_in = reinterpret_cast<const Bytef*>(text.data());
+  packer_->avail_in = static_cast<uInt>(text.size());
+  do {
+    packer_->next_out = chunk.data();
+    packer_->avail_out = chunk_bytes;
+    if (deflate(packer_.get(), flush) == Z_STREAM_ERROR) throw io_error("cannot compress the output");
+    file_.write(chunk.data(), chunk_bytes - packer_->avail_out);
+  } while (packer_->avail_out == 0);
 }
 
 }  // namespace weft::track

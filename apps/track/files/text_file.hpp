@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include <weft/core/error.hpp>
 #include <weft/core/replacing_file.hpp>
+
+struct z_stream_s;
 
 namespace weft::track {
 
@@ -33,13 +36,18 @@ class output_file {
  public:
   explicit output_file(const std::string& path);
 
-  /// Each piece becomes a gzip member, so pieces should be large.
   void write(std::string_view text);
-  void commit() { file_.commit(); }
+  /// Writes what is held back, so that several files can all be complete before any is committed.
+  void finish();
+  void commit();
+
+  const std::string& temporary() const { return file_.temporary(); }
 
  private:
+  void pack(std::string_view text, int flush);
+
   replacing_file file_;
-  bool is_packed_;
+  std::shared_ptr<z_stream_s> packer_;  // null for a plain file, and once finished
 };
 
 }  // namespace weft::track

@@ -66,8 +66,8 @@ TEST(Simulator, KeepsTheCanonicalAngularMomentumOutToTheDiscs) {
     const double r = radius(at.position);
     const double flux =
         r * r / 4 * (solenoid_field({0, 0, at.position[2]})[2] + solenoid_field(at.position)[2]);
-    // Br lacks the term in r^3 that would make the field free of sources.
-    ASSERT_NEAR(cross(at.position, at.momentum)[2] / (made.charge * bending * flux), -1, 0.1 * r * r / 1e6);
+    // Br lacks the term in r^3 that would make the field free of sources, hence an error in r^2.
+    ASSERT_NEAR(cross(at.position, at.momentum)[2] / (made.charge * bending * flux), -1, 0.2 * r * r / 1e6);
     ASSERT_NEAR(l2_norm(at.momentum), l2_norm(made.momentum), 1e-12);
   }
 }

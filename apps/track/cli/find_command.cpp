@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "apps/common/progress.hpp"
+#include "apps/track/cli/commands.hpp"
+#include "apps/track/cli/outputs.hpp"
+#include "apps/track/engine/finder.hpp"
+#include "apps/track/files/readers.hpp"
+#include "apps/track/files/writers.hpp"
+
+namespace weft::track {
+namespace {
+
+void check_events_differ(const std::vector<std::string>& paths) {
+  std::map<identifier, std::string> path_of_event;
+  for (const std::string& path : paths) {
+    const auto [entry, is_new] = path_of_event.emplace(event_of(path), path);
+    if (is_new) continue;
+    throw input_error(
+        fmt::format("{} and {} are both event {}, so their tracks could not be told apart. Give each a name "
+                    "with a number of its own, such as event7-hits.csv, or run them one at a time",
+                    entry->second, path, entry->first));
+  }
+}
+
+void report(const std::string& title, const found_tracks& found) {
+  const find_counts& counts = found.counts;
+  fmt::print(
+      stderr,
+      "{}: {} hits, {} seeds, {} tracks, {} hits unassigned\n"
+      "  branches cut: {} by the limit for a candidate, {} by the limit for a seed, {} by the limit on "
+      "holes\n"
+      "  {} numerical failures, {} buffer growths\n",
+      title, found.track_of_hit.size(), counts.seeds, found.tracks.size(),
+      std::ranges::count(found.track_of_hit, 0), counts.cut_by_hit_limit, counts.cut_by_seed_limit,
+      counts.cut_by_hole_limit, counts.numerical_failures, counts.buffer_growths);
+}
+
+}  // namespace
+
+void run_find(const find_arguments& given) {
+  check_events_differ(given.hits);
+  std::vector<std::string> inputs = given.hits;
+  inputs.push_back(given.detector);
+  outputs files(inputs);
+  output_file& tracks = files.add(given.out);
+  output_file* params = given.params.empty() ? nullptr : &files.add(given.params);
+
+  const bool has_several = given.hits.size() > 1;
+  const detector modules = read_detector(given.detector);
+  std::optional<finder> engine;  // made once there are hits, so that bad input does not wait for the device
+  for (std::size_t i = 0; i < given.hits.size(); ++i) {
+    const std::string& path = given.hits[i];
+    const std::string title = has_several ? fmt::format("[{}/{}] {}", i + 1, given.hits.size(), path) : path;
+    std::optional<apps::progress> activity(std::in_place, program_name, title);
+    const hits_file event = read_hits(path, modules);
+    if (!engine) engine.emplace(modules, given.chosen);
+    const found_tracks found = engine->find(event.hits);
+    activity.reset();
+    report(title, found);
+
+    const identifier number = event_of(path);
+    if (i == 0) tracks.write(tracks_header);
+    tracks.write(tracks_rows(number, event.ids, found.track_of_hit));
+    if (params == nullptr) continue;
+    if (i == 0) params->write(params_header(has_several));
+    params->write(params_rows(has_several ? std::optional(number) : std::nullopt, found.tracks));
+  }
+  files.commit();
+}
+
+}  // namespace weft::track

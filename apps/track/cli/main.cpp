@@ -1,0 +1,133 @@
+#include <cerrno>
+#include <charconv>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <new>
+#include <string>
+#include <system_error>
+#include <type_traits>
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include <weft/core/config.hpp>
+
+#include "apps/common/text.hpp"
+#include "apps/track/cli/commands.hpp"
+
+namespace weft::track {
+namespace {
+
+constexpr int usage_status = 2;
+constexpr int most_particles = 200'000;
+
+CLI::Option* add_path(CLI::App& command, const char* name, std::string& path, const char* description) {
+  return command.add_option(name, path, description)->type_name("FILE")->check([](const std::string& text) {
+    return std::string(text.empty() ? "the path is empty" : "");
+  });
+}
+
+/// CLI11's own conversion lets NaN through its range check, and wraps a negative seed.
+template <class Number>
+void add_number(CLI::App& command, const char* name, const char* unit, Number& value,
+                std::type_identity_t<Number> least, std::type_identity_t<Number> most,
+                const char* description) {
+  const auto take = [=, &value](const std::string& text) {
+    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (status == std::errc() && *end == '\0' && value >= least && value <= most) return;
+    throw CLI::ValidationError(
+        name, fmt::format("{} is not {} from {} to {}", apps::cite(text),
+                          std::is_integral_v<Number> ? "an integer" : "a number", least, most));
+  };
+  command.add_option_function<std::string>(name, take, fmt::format("{} (default: {})", description, value))
+      ->type_name(unit);
+}
+
+void add_beam_option(CLI::App& command, double& z_sigma) {
+  add_number(command, "--beam-z-sigma", "MM", z_sigma, 0, 500, "The rms of the vertices' z");
+}
+
+void add_find(CLI::App& app, find_arguments& given) {
+  CLI::App& command = *app.add_subcommand("find", "Group the hits of events into tracks");
+  command.add_option("hits", given.hits, "The hits of each event")->type_name("FILE")->required();
+  add_path(command, "--detector", given.detector, "The modules, as in TrackML's detectors.csv")->required();
+  add_path(command, "--out", given.out, "Where the track of every hit goes")->required();
+  add_path(command, "--params", given.params, "Where the fitted parameters and their errors go");
+  add_beam_option(command, given.chosen.beam_z_sigma);
+  add_number(command, "--min-pt", "GEV", given.chosen.min_pt, 0.1, 100, "The lowest pT that is sought");
+  command.callback([&given] { run_find(given); });
+}
+
+void add_score(CLI::App& app, score_arguments& given) {
+  CLI::App& command = *app.add_subcommand("score", "Compare tracks with the truth");
+  add_path(command, "tracks", given.tracks, "The track of every hit")->required();
+  add_path(command, "--truth", given.truth, "The particle of every hit; with weights, it gives the score")
+      ->required();
+  add_path(command, "--particles", given.particles, "Adds the efficiency and the fake and duplicate rates");
+  add_path(command, "--hits", given.hits, "For those rates (default: the -hits file beside the truth)");
+  command.callback([&given] { run_score(given); });
+}
+
+void add_simulate(CLI::App& app, simulate_arguments& given) {
+  CLI::App& command = *app.add_subcommand("simulate", "Make an event with its truth");
+  add_path(command, "--out", given.prefix,
+           "Writes PREFIX-hits.csv, PREFIX-truth.csv and PREFIX-particles.csv")
+      ->type_name("PREFIX")
+      ->required();
+  add_number(command, "--particles", "N", given.particles, 0, most_particles, "How many");
+  add_number(command, "--seed", "S", given.seed, 0, UINT64_MAX, "The same seed gives the same event");
+  add_path(command, "--detector", given.detector,
+           "The modules (default: a small set, written to PREFIX-detectors.csv)");
+  add_beam_option(command, given.source.z_sigma);
+  command.callback([&given] { run_simulate(given); });
+}
+
+void add_plot(CLI::App& app, plot_arguments& given) {
+  CLI::App& command = *app.add_subcommand("plot", "Draw an event in x-y and z-r");
+  add_path(command, "hits", given.hits, "The hits of one event")->required();
+  add_path(command, "--tracks", given.tracks, "Gives each track a colour");
+  add_path(command, "--out", given.out, "The SVG picture")->required();
+  command.callback([&given] { run_plot(given); });
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Finds the tracks of charged particles in TrackML events, on a CPU or a GPU", program_name);
+  app.set_version_flag("--version", "weft-track " WEFT_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("Files are CSV, plain or gzipped, in mm and GeV. An output whose name ends in .gz is gzipped.");
+  find_arguments find;
+  score_arguments score;
+  simulate_arguments simulate;
+  plot_arguments plot;
+  add_find(app, find);
+  add_score(app, score);
+  add_simulate(app, simulate);
+  add_plot(app, plot);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& mistake) {
+    return app.exit(mistake) == 0 ? EXIT_SUCCESS : usage_status;
+  }
+  if (!app.get_subcommands().empty()) return EXIT_SUCCESS;
+  std::fputs(app.help().c_str(), stderr);
+  return usage_status;
+}
+
+}  // namespace
+}  // namespace weft::track
+
+int main(int argc, char** argv) {
+  try {
+    const int status = weft::track::run(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    return status;
+  } catch (const std::bad_alloc&) {
+    std::fputs("weft-track: out of memory\n", stderr);
+  } catch (const std::exception& failure) {
+    std::fprintf(stderr, "weft-track: %s\n", failure.what());
+  }
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,167 @@
+#include "apps/track/engine/finder.hpp"
+
+#include "apps/track/engine/ambiguity.hpp"
+#include "apps/track/engine/fit.hpp"
+#include "apps/track/engine/follower.hpp"
+#include "apps/track/engine/seeding.hpp"
+#include "apps/track/engine/transfer.hpp"
+
+namespace weft::track {
+namespace {
+
+constexpr std::size_t most_event_hits = 50'000'000;
+
+const settings& checked(const settings& chosen) {
+  const auto require = [](bool holds, const char* what) {
+    if (!holds) throw weft::error(std::string("the finder's settings need ") + what);
+  };
+  require(chosen.min_pt > 0 && chosen.beam_z_sigma >= 0,
+          "a positive min_pt, and a beam_z_sigma that is not negative");
+  require(chosen.seeds_per_hit >= 1 && chosen.seeds_per_hit <= most_seeds_per_hit,
+          "1 to 4 seeds for each hit");
+  require(chosen.branches_per_candidate >= 1 && chosen.branches_per_candidate <= most_gated,
+          "1 to 8 branches for each candidate");
+  require(chosen.branches_per_seed >= 1 && chosen.most_steps >= 0,
+          "a branch for each seed, and a count of steps");
+  return chosen;
+}
+
+/// A CPU's batch should stay in its caches, and a GPU's should fill it.
+index_t batch_size(const settings& chosen) {
+  if (chosen.seeds_per_batch > 0) return chosen.seeds_per_batch;
+  return describe_device().is_gpu ? 1 << 17 : index_t{2048} * thread_count();
+}
+
+/// Tracks that gather batch by batch.
+class track_list {
+ public:
+  span<track, 1, device> append(span<const track, 1, device> more, growth& room) {
+    const auto added = room.reserve("tracks", tracks_, size_ + more.size(), size_).view(slice(size_, none));
+    added.view() = more;
+    size_ += more.size();
+    return added;
+  }
+  span<const track, 1, device> all() const { return tracks_.span().view(slice(0, size_)); }
+
+ private:
+  array<track, 1, device> tracks_;
+  index_t size_ = 0;
+};
+
+/// Gives tracks the numbers of their hits in the whole event, and the hits their owners.
+void commit(span<track, 1, device> tracks, index_t first, span<const int, 1, device> origins,
+            span<int, 1, device> owners) {
+  launch<device>("track/commit", tracks.shape(), [=] WEFT_FN(index_t i) {
+    for (int k = 0; k < tracks(i).count; ++k) {
+      tracks(i).hits[k] = origins(tracks(i).hits[k]);
+      owners(tracks(i).hits[k]) = static_cast<int>(first + i);
+    }
+  });
+}
+
+/// Numbers the tracks whose fit succeeded from 1, and labels the hits in the order in which they were given.
+void label_hits(span<const fitted_track, 1, device> fits, span<const int, 1, device> owners,
+                span<const int, 1, device> origins, found_tracks& result) {
+  array<int, 1, device> numbers(fits.shape()), labels(owners.shape());
+  const auto number = numbers.span(), label = labels.span();
+  launch<device>("track/label/fitted", fits.shape(),
+                 [=] WEFT_FN(index_t i) { number(i) = fits(i).hits > 0 ? 1 : 0; });
+  result.tracks = download(copy_if(fits, numbers));
+  inclusive_scan_into(numbers, numbers);
+  launch<device>("track/label/hits", owners.shape(), [=] WEFT_FN(index_t i) {
+    label(origins(i)) = owners(i) >= 0 && fits(owners(i)).hits > 0 ? number(owners(i)) : 0;
+  });
+  result.track_of_hit = download(labels);
+}
+
+void add_up(const array<index_t, 1, device>& copies, find_counts& counts) {
+  const std::vector<index_t> all = download(copies);
+  for (std::size_t first = 0; first < all.size(); first += tallies::stride) {
+    counts.cut_by_hit_limit += all[first + cut_by_hit_limit];
+    counts.cut_by_seed_limit += all[first + cut_by_seed_limit];
+    counts.cut_by_hole_limit += all[first + cut_by_hole_limit];
+    counts.numerical_failures += all[first + numerical_failure];
+  }
+}
+
+}  // namespace
+
+struct finder::parts {
+  settings chosen;
+  geometry layout;
+  std::vector<pass> passes;
+  std::vector<neighbours> tables;  // one for each pass
+  follower filter;
+
+  parts(const detector& modules, const settings& given)
+      : chosen(checked(given)), layout(modules), passes(passes_of(given)) {
+    for (const pass& region : passes) tables.emplace_back(layout, region);
+  }
+
+  /// Follows `count` starts in batches. `starts_of(range)` gives those of one.
+  template <class Starts>
+  track_list follow_all(const context& with, index_t count, int sense, growth& room,
+                        const Starts& starts_of) {
+    track_list found;
+    const index_t batch = batch_size(chosen);
+    for (index_t first = 0; first < count; first += batch)
+      found.append(filter.follow(with, starts_of(slice(first, first + batch)), first, sense, room).span(),
+                   room);
+    return found;
+  }
+
+  /// Seeds are followed outwards. Of those that found the same track, one turns round and follows it inwards.
+  array<track, 1, device> search(const context& with, std::size_t which, growth& room, find_counts& counts) {
+    const array<seed, 1, device> seeds = find_seeds(with, passes[which], tables[which], room);
+    counts.seeds += seeds.size();
+    array<track, 1, device> estimates;
+    const track_list outwards = follow_all(with, seeds.size(), 1, room, [&](auto range) {
+      const auto batch = seeds.span().view(range);
+      const auto starts = room.reserve("seeds' parameters", estimates, batch.size());
+      estimate_parameters(with, batch, starts);
+      return starts;
+    });
+    const auto distinct =
+        resolve_ambiguity(outwards.all(), with.bins.count, chosen.most_shared_outward, shared_hits::are_kept);
+    const track_list inwards =
+        follow_all(with, distinct.size(), -1, room, [&](auto range) { return distinct.span().view(range); });
+    return resolve_ambiguity(inwards.all(), with.bins.count, chosen.most_shared, shared_hits::are_given_up);
+  }
+};
+
+finder::finder(const detector& modules, const settings& chosen)
+    : parts_(std::make_unique<parts>(modules, chosen)) {}
+
+finder::~finder() = default;
+
+found_tracks finder::find(std::span<const hit> hits) {
+  found_tracks result;
+  if (hits.empty()) return result;
+  if (hits.size() > most_event_hits)
+    throw weft::error("an event has at most " + std::to_string(most_event_hits) + " hits");
+
+  const geometry& layout = parts_->layout;
+  const hit_bins all(layout, hits);
+  auto owners = full<int, device>(shape(all.size()), -1);
+  auto counters = zeros<index_t, device>(shape(tallies::copies * tallies::stride));
+  const auto context_of = [&](const hit_bins& bins) {
+    return context{layout.view(), bins.view(), parts_->chosen, {counters.data()}};
+  };
+
+  growth room(parts_->chosen);
+  track_list tracks;
+  for (std::size_t which = 0; which < parts_->passes.size(); ++which) {
+    const hit_bins left(layout, all, owners);
+    const array<track, 1, device> found = parts_->search(context_of(left), which, room, result.counts);
+    const index_t first = tracks.all().size();
+    commit(tracks.append(found.span(), room), first, left.origins().span(), owners.span());
+  }
+
+  const array<fitted_track, 1, device> fits = fit_tracks(context_of(all), tracks.all());
+  label_hits(fits.span(), owners.span(), all.origins().span(), result);
+  add_up(counters, result.counts);
+  result.counts.buffer_growths = room.count();
+  return result;
+}
+
+}  // namespace weft::track

@@ -1,0 +1,12 @@
+// The final fit of tracks whose hits are settled.
+#pragma once
+
+#include "apps/track/engine/finder.hpp"
+#include "apps/track/engine/records.hpp"
+
+namespace weft::track {
+
+/// `tracks` were followed inwards. One that fails gets 0 hits, and is counted.
+array<fitted_track, 1, device> fit_tracks(const context& with, span<const track, 1, device> tracks);
+
+}  // namespace weft::track

@@ -1,0 +1,26 @@
+#include "apps/track/engine/pass.hpp"
+
+#include <algorithm>
+
+namespace weft::track {
+
+std::vector<pass> passes_of(const settings& chosen) {
+  const double beam = chosen.beam_z_sigmas * chosen.beam_z_sigma;
+  std::vector<pass> passes;
+  const auto add_prompt = [&](double pt) {
+    // Scattering in the first layers moves a soft track's d0.
+    const double d0 = std::max(chosen.most_d0, chosen.most_d0 * chosen.second_pass_pt / pt);
+    passes.push_back({pt, beam + chosen.z_slack, d0, 0, false});
+  };
+  for (const double pt : {chosen.first_pass_pt, chosen.second_pass_pt}) {
+    if (pt > chosen.min_pt) add_prompt(pt);
+  }
+  add_prompt(chosen.min_pt);
+  if (chosen.displaced_pass_pt > 0) {
+    passes.push_back({std::max(chosen.min_pt, chosen.displaced_pass_pt), beam + chosen.displaced_z_slack,
+                      chosen.most_d0, chosen.displaced_d0_per_radius, true});
+  }
+  return passes;
+}
+
+}  // namespace weft::track

@@ -1,0 +1,273 @@
+#include "apps/track/engine/seeding.hpp"
+
+#include "apps/track/engine/origin.hpp"
+#include "apps/track/engine/short_list.hpp"
+#include "apps/track/engine/triplet.hpp"
+
+namespace weft::track {
+namespace {
+
+constexpr double central_field = 2, pt_slack = 0.9;
+
+struct ranked_pair {
+  double cost;
+  int inner, outer;
+
+  WEFT_INLINE bool precedes(const ranked_pair& other) const {
+    if (cost != other.cost) return cost < other.cost;
+    return inner != other.inner ? inner < other.inner : outer < other.outer;
+  }
+};
+
+/// Another hit, and the line in arc length and z that joins it to the middle one.
+struct partner {
+  int hit;
+  neighbour place;
+  float cot_theta, tolerance;
+};
+
+/// The error of a hit at right angles to a line in arc length and z, over the line's sin theta.
+WEFT_INLINE double error_in_z(const layer& surface, double cot_theta) {
+  return surface.kind.sigma_v * (surface.is_disc ? std::fabs(cot_theta) : 1);
+}
+
+/// The search around one middle hit.
+class seed_search {
+ public:
+  WEFT_INLINE seed_search(const context& with, const pass& region, int middle)
+      : with_(with),
+        region_(region),
+        position_(with.bins.hits[middle].position),
+        frame_(position_),
+        surface_(with.layout.layers[with.layer_of(middle)]),
+        phi_(azimuth_of(position_)),
+        most_curvature_(bending * central_field / (pt_slack * region.min_pt)),
+        softest_kink_(std::sqrt(scattering_variance(surface_.kind, 1 / (pt_slack * region.min_pt), 1))) {}
+
+  /// Inner partners are held a block at a time, and each block meets all the outer ones.
+  WEFT_INLINE void run(const neighbour* inner, const neighbour* outer, const neighbour* end) {
+    for (const neighbour* place = inner; place != outer; ++place) {
+      for_each_partner(*place, -1, [&](const partner& found) {
+        held_[held_count_] = {found.hit, found.place};
+        held_cot_[held_count_] = found.cot_theta;
+        held_tolerance_[held_count_] = found.tolerance;
+        if (++held_count_ == block) join(outer, end);
+      });
+    }
+    if (held_count_ > 0) join(outer, end);
+  }
+
+  WEFT_INLINE const short_list<ranked_pair, most_seeds_per_hit>& best() const { return best_; }
+
+ private:
+  static constexpr int block = 128, run_length = 8;
+
+  struct held_hit {
+    int hit;
+    neighbour place;
+  };
+
+  WEFT_INLINE double d0_limit(double inner_radius) const {
+    return region_.most_d0 + region_.d0_per_radius * inner_radius;
+  }
+  WEFT_INLINE double longest_arc(double radius) const {
+    return radius * arc_per_chord(0.5 * most_curvature_ * radius);
+  }
+
+  /// The range of a layer's coordinate that helices from the beam through the middle hit reach, and of its
+  /// radius.
+  struct reach {
+    double low, high, farthest_radius;
+  };
+
+  WEFT_INLINE reach reach_on_cylinder(const layer& other, int side) const {
+    const double r = frame_.radius(), z = position_[2], stretch = longest_arc(r) / r;
+    const double near = other.place - side * other.half_thickness,
+                 far = other.place + side * other.half_thickness;
+    const double least = std::fabs(near / r - 1), most = std::fabs(longest_arc(far) / (stretch * r) - 1);
+    const double a = side * z - region_.z_reach, b = side * z + region_.z_reach;
+    return {z + a * (a < 0 ? most : least), z + b * (b > 0 ? most : least), far};
+  }
+
+  WEFT_INLINE reach reach_on_disc(const layer& other, int side) const {
+    const double r = frame_.radius(), z = other.place > 0 ? position_[2] : -position_[2];
+    const double gap = side * (std::fabs(other.place) - z);
+    const double least = (gap - other.half_thickness) / (z + region_.z_reach);
+    const double most = z > region_.z_reach ? (gap + other.half_thickness) / (z - region_.z_reach) : no_path;
+    const double arc = longest_arc(r) * (1 + side * least), half_turn2 = squared(0.5 * most_curvature_ * arc);
+    const double near = arc * (1 - half_turn2 / 6), far = r * (1 + side * most);
+    if (side > 0) return {near > r ? near : r, far, far < other.high ? far : other.high};
+    return {far, near * (1 + half_turn2 * half_turn2 / 120), far > other.low ? far : other.low};
+  }
+
+  template <class Visit>
+  WEFT_INLINE void for_each_partner(const neighbour& place, int side, const Visit& visit) const {
+    const layer& other = with_.layout.layers[place.layer];
+    const reach window = other.is_disc ? reach_on_disc(other, side) : reach_on_cylinder(other, side);
+    const double r = frame_.radius(), far = window.farthest_radius, per_r = 1 / r;
+    const double half_phi = 0.5 * most_curvature_ * std::fabs(longest_arc(far) - longest_arc(r)) +
+                            d0_limit(side > 0 ? r : far) * std::fabs(1 / far - per_r);
+    const double slack = 4 * other.kind.sigma_v;
+    with_.bins.for_each_near(
+        other, place.layer, window.low - slack, window.high + slack, phi_, half_phi, [&](int i, float) {
+          const binned_hit& h = with_.bins.hits[i];
+          const double at = other.is_disc ? h.radius : h.position[2];
+          if (at < window.low - slack || at > window.high + slack) return;
+          const vec3 d = frame_.local(h.position);
+          if (side * d[0] < 1) return;
+
+          // The circle through both hits and the axis. A d0 would add to its curvature.
+          const double chord = radius_of(d), per_both = 1 / (chord * h.radius),
+                       per_chord = per_both * h.radius;
+          const double bend = std::fabs(2 * d[1] * per_both);
+          if (bend > most_curvature_ + 2 * d0_limit(side > 0 ? r : h.radius) * per_r * per_both * chord)
+            return;
+          const double half = 0.5 * (bend < most_curvature_ ? bend : most_curvature_);
+          const double cot = side * d[2] * per_chord / arc_per_chord(half * chord);
+          if (std::fabs(position_[2] - cot * r * arc_per_chord(half * r)) > region_.z_reach) return;
+
+          // Half of the widest kink, and this line's errors.
+          const double secant2 = 1 + cot * cot;
+          const double error = (error_in_z(other, cot) + error_in_z(surface_, cot)) * per_chord;
+          const double kink = softest_kink_ * (surface_.is_disc ? std::sqrt(secant2) : secant2);
+          visit(partner{i, place, static_cast<float>(cot),
+                        static_cast<float>(with_.chosen.kink_sigmas * (0.5 * kink + error))});
+        });
+  }
+
+  /// Pairs each outer partner with the held ones whose slope is near its own, and lets go of those.
+  WEFT_FN void join(const neighbour* outer, const neighbour* end) {
+    for (int i = held_count_; i % run_length != 0; ++i) held_cot_[i] = 0, held_tolerance_[i] = -1e30F;
+    for (const neighbour* place = outer; place != end; ++place) {
+      for_each_partner(*place, 1, [&](const partner& found) {
+        const auto is_near = [&](int i) {
+          return std::fabs(held_cot_[i] - found.cot_theta) < held_tolerance_[i] + found.tolerance;
+        };
+        for (int first = 0; first < held_count_; first += run_length) {
+          int near = 0;
+          for (int k = 0; k < run_length; ++k) near |= is_near(first + k) ? 1 << k : 0;
+          for (; near != 0; near &= near - 1) rank(held_[first + lowest_bit(near)], found);
+        }
+      });
+    }
+    held_count_ = 0;
+  }
+
+  WEFT_INLINE static int lowest_bit(int bits) {
+    const int bit = bits & -bits;
+    return ((bit & 0xF0) != 0 ? 4 : 0) + ((bit & 0xCC) != 0 ? 2 : 0) + ((bit & 0xAA) != 0 ? 1 : 0);
+  }
+
+  WEFT_INLINE void rank(const held_hit& inner, const partner& outer) {
+    const binned_hit& first = with_.bins.hits[inner.hit];
+    const vec3 before = frame_.local(first.position),
+               after = frame_.local(with_.bins.hits[outer.hit].position);
+    const triplet fit(frame_.radius(), before, after);
+    if (!(std::fabs(fit.curvature) < most_curvature_ && std::fabs(fit.d0) < d0_limit(first.radius))) return;
+
+    const double per_inner = 1 / fit.inner_arc, per_outer = 1 / fit.outer_arc;
+    const double cot = after[2] * per_outer, secant2 = 1 + cot * cot, secant = std::sqrt(secant2);
+    const double qop = fit.curvature / (bending * central_field * secant);
+    const double thickness = thickness_for((surface_.is_disc ? std::fabs(cot) : fit.heading[0]) / secant);
+    const double variance = scattering_variance(surface_.kind, qop, thickness) * secant2 * secant2 +
+                            squared(error_in_z(with_.layout.layers[inner.place.layer], cot) * per_inner) +
+                            squared(error_in_z(surface_, cot) * (per_inner + per_outer)) +
+                            squared(error_in_z(with_.layout.layers[outer.place.layer], cot) * per_outer);
+    const double chi2 = squared(cot + before[2] * per_inner) / variance;
+    if (!(chi2 < squared(with_.chosen.kink_sigmas))) return;
+
+    // Minus the logarithm of the two deviations' likelihood. That of d0 has long tails.
+    const double d0_scale = 0.1 + (4 * std::fabs(fit.curvature) + 0.5 * region_.d0_per_radius) * first.radius;
+    const double spread = squared(1 + squared(fit.d0 / d0_scale)) * d0_scale;
+    const int skips = (inner.place.skips_one ? 1 : 0) + (outer.place.skips_one ? 1 : 0);
+    best_.offer({0.5 * (chi2 + std::log(variance * spread * spread)) + with_.chosen.hole_cost * skips,
+                 inner.hit, outer.hit});
+  }
+
+  const context& with_;
+  const pass& region_;
+  vec3 position_;
+  radial_frame frame_;
+  const layer& surface_;
+  double phi_, most_curvature_, softest_kink_;
+
+  held_hit held_[block];
+  float held_cot_[block], held_tolerance_[block];
+  int held_count_ = 0;
+  short_list<ranked_pair, most_seeds_per_hit> best_;
+};
+
+void push_seeds(const context& with, const pass& region, neighbours_view table,
+                append_handle<seed, device> out) {
+  // Layers differ widely in their work, so each stripe takes runs of hits from all of them.
+  constexpr int stripes = 64, run = 32;
+  const index_t runs = (with.bins.count + stripes * run - 1) / (stripes * run);
+  launch<device>("track/seed", shape(stripes, runs, run), [=] WEFT_FN(index_t stripe, index_t k, index_t i) {
+    const auto middle = static_cast<int>((k * stripes + stripe) * run + i);
+    if (middle >= with.bins.count) return;
+    const int which = with.layer_of(middle);
+    const layer& surface = with.layout.layers[which];
+    const int row =
+        which * rows_per_layer + surface.row_of(surface.coordinate_of(with.bins.hits[middle].position));
+    const int* const starts = table.starts + 2 * index_t{row};
+    if (starts[0] == starts[1]) return;
+
+    seed_search search(with, region, middle);
+    search.run(table.entries + starts[0], table.entries + starts[1], table.entries + starts[2]);
+    const auto& best = search.best();
+    for (int rank = 0; rank < best.size() && rank < with.chosen.seeds_per_hit; ++rank) {
+      if (best[rank].cost <= best[0].cost + with.chosen.seed_margin)
+        out.push({best[rank].inner, middle, best[rank].outer, rank});
+    }
+  });
+}
+
+}  // namespace
+
+array<seed, 1, device> find_seeds(const context& with, const pass& region, const neighbours& table,
+                                  growth& room) {
+  const auto pushed = room.collect<seed>("seeds", index_t{with.bins.count} * with.chosen.seeds_per_hit,
+                                         [&](auto out) { push_seeds(with, region, table.view(), out); });
+  array<seed, 1, device> seeds = pushed.to<device>();
+  array<std::uint32_t, 1, device> keys(seeds.shape());
+  const auto from = seeds.span();
+  const auto key = keys.span();
+  launch<device>("track/seed/keys", seeds.shape(), [=] WEFT_FN(index_t i) {
+    key(i) = static_cast<std::uint32_t>(from(i).middle * most_seeds_per_hit + from(i).rank);
+  });
+  sort_by_key(keys, seeds);
+  return seeds;
+}
+
+void estimate_parameters(const context& with, span<const seed, 1, device> seeds,
+                         span<track, 1, device> tracks) {
+  launch<device>("track/estimate_parameters", seeds.shape(), [=] WEFT_FN(index_t i) {
+    const seed& s = seeds(i);
+    const vec3 &inner = with.bins.hits[s.inner].position, &middle = with.bins.hits[s.middle].position;
+    const radial_frame axes(middle);
+    const vec3 before = axes.local(inner), after = axes.local(with.bins.hits[s.outer].position);
+    const triplet fit(axes.radius(), before, after);
+    const double cot = (after[2] - before[2]) / (fit.inner_arc + fit.outer_arc);
+
+    // The tangents at the ends of a chord are mirror images in it.
+    const vec2 chord = before.segment<0, 2>();
+    const vec2 heading = (2 * dot(fit.heading, chord) / squared_norm(chord)) * chord - fit.heading;
+    const vec3 direction = normalised(axes.global_direction({heading[0], heading[1], cot}));
+    const vec3 unit_turn = turn_per_qop(direction, solenoid_field(middle));
+    const double qop = fit.curvature / helix({inner, direction, 1}, unit_turn).curvature();
+
+    const ray start{inner, direction, qop};
+    const helix path(start, unit_turn);
+    const sensor& kind = with.sensor_at(s.inner);
+    const double sine = radius_of(direction), lever = radius_of(inner);
+    const double variance = 2 * scattering_variance(kind, qop, 1) * squared(lever / sine) +
+                            squared(kind.sigma_u * squared(1 + lever / fit.inner_arc));
+    track& t = tracks(i);
+    t.end = reversed(start);
+    t.quality = log_abundance(with, path, sine, {variance, variance});
+    t.layers = t.count = 3;
+    t.hits[0] = s.outer, t.hits[1] = s.middle, t.hits[2] = s.inner;
+  });
+}
+
+}  // namespace weft::track

@@ -1,0 +1,26 @@
+// Triplets of hits that could start a track.
+#pragma once
+
+#include "apps/track/engine/bins.hpp"
+#include "apps/track/engine/growth.hpp"
+#include "apps/track/engine/neighbours.hpp"
+#include "apps/track/engine/records.hpp"
+
+namespace weft::track {
+
+inline constexpr int most_seeds_per_hit = 4;
+
+struct seed {
+  int inner, middle, outer;
+  int rank;  // among those of its middle hit
+};
+
+/// In the order of their middle hits and ranks.
+array<seed, 1, device> find_seeds(const context& with, const pass& region, const neighbours& table,
+                                  growth& room);
+
+/// Makes each seed a track of three hits that was followed inwards. Its quality is that of its origin alone.
+void estimate_parameters(const context& with, span<const seed, 1, device> seeds,
+                         span<track, 1, device> tracks);
+
+}  // namespace weft::track

@@ -18,7 +18,7 @@ class Reference(TrackTest):
         )
         self.call("find", hits, *DETECTOR, "--out", "tracks.csv", *options)
         figures = self.figures("tracks.csv", "--truth", truth, "--particles", particles)
-        print(folder.name, *options, figures)
+        print(folder.name or "simulated", *options, figures)
         return figures
 
     def test_scores_in_the_barrel(self):

@@ -1,6 +1,7 @@
 #include "apps/track/engine/bins.hpp"
 
 #include <bit>
+#include <string>
 
 #include "apps/track/engine/sort_keys.hpp"
 #include "apps/track/engine/transfer.hpp"
@@ -47,6 +48,18 @@ line<int> binned_order(const geometry& layout, const line<hit>& hits, line<int>&
   const auto cell_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(cell_count(layout))));
   sort_by_key(keys, order, low_bits(module_bits + cell_bits));
   return order;
+}
+
+/// The search of a crowd takes the cube of its size.
+void refuse_crowding(const geometry& layout, const line<int>& counts) {
+  constexpr int most_in_cell = 100;
+  const int most = max(counts);
+  if (most <= most_in_cell) return;
+  const layer& surface =
+      layout.layers()[static_cast<std::size_t>(argmax(counts) / (index_t{rows_per_layer} * columns_per_row))];
+  throw weft::error(std::to_string(most) + " hits lie in one bin of the layer at " +
+                    (surface.is_disc ? "z = " : "r = ") + std::to_string(std::lround(surface.place)) +
+                    ", and the limit is " + std::to_string(most_in_cell) + "; are they repeated?");
 }
 
 line<binned_hit> gathered(const line<hit>& hits, const line<int>& order) {
@@ -96,6 +109,7 @@ hit_bins::hit_bins(const geometry& layout, std::span<const hit> hits)
     : starts_(zeros<int, device>(shape(cell_count(layout) + 1))) {
   const line<hit> given = upload(hits);
   origins_ = binned_order(layout, given, starts_);
+  refuse_crowding(layout, starts_);
   exclusive_scan_into(starts_, starts_);
   hits_ = gathered(given, origins_);
   log_density_ = log_densities(layout, starts_);

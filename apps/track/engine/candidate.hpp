@@ -83,10 +83,17 @@ WEFT_INLINE bool retrace(const context& with, const track& from, int layers, int
     }
     const layer& surface = with.layout.layers[which];
     const surroundings near(c.state.reference);
-    gate_result gated;
-    if (sense < 0) search_layer(with, which, c.state, near, gated);
+
     const float log_density =
         with.bins.log_density[which * rows_per_layer + surface.row_of(surface.coordinate_of(position))];
+    // A chance overlap would mislead an estimate that is still loose, so that gets only the known ones.
+    gate_result gated;
+    if (sense < 0 && stem.layers >= 2) {
+      search_layer(with, which, c.state, near, gated);
+    } else {
+      for (int j = k - 1; j >= 0 && with.layer_of(from.hits[j]) == which; --j)
+        gated.best.offer({0, from.hits[j], log_density});
+    }
     const taken_hits taken = take_with_overlaps(with, c.state, near, {0, hit, log_density}, gated);
     if (!taken.is_sound) return false;
     c.past.quality += taken.gain;

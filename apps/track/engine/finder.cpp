@@ -90,13 +90,11 @@ struct finder::parts {
   settings chosen;
   geometry layout;
   std::vector<pass> passes;
-  std::vector<neighbours> tables;  // one for each pass
+  std::vector<std::optional<neighbours>> tables;  // one for each pass that has run
   follower filter;
 
   parts(const detector& modules, const settings& given)
-      : chosen(checked(given)), layout(modules), passes(passes_of(given)) {
-    for (const pass& region : passes) tables.emplace_back(layout, region);
-  }
+      : chosen(checked(given)), layout(modules), passes(passes_of(given)), tables(passes.size()) {}
 
   /// Follows `count` starts in batches. `starts_of(range)` gives those of one.
   template <class Starts>
@@ -112,7 +110,9 @@ struct finder::parts {
 
   /// Seeds are followed outwards. Of those that found the same track, one turns round and follows it inwards.
   array<track, 1, device> search(const context& with, std::size_t which, growth& room, find_counts& counts) {
-    const array<seed, 1, device> seeds = find_seeds(with, passes[which], tables[which], room);
+    std::optional<neighbours>& table = tables[which];
+    if (!table) table.emplace(layout, passes[which]);
+    const array<seed, 1, device> seeds = find_seeds(with, passes[which], *table, room);
     counts.seeds += seeds.size();
     array<track, 1, device> estimates;
     const track_list outwards = follow_all(with, seeds.size(), 1, room, [&](auto range) {
@@ -152,6 +152,7 @@ found_tracks finder::find(std::span<const hit> hits) {
   track_list tracks;
   for (std::size_t which = 0; which < parts_->passes.size(); ++which) {
     const hit_bins left(layout, all, owners);
+    if (static_cast<double>(left.size()) > parts_->passes[which].most_hits_left) break;
     const array<track, 1, device> found = parts_->search(context_of(left), which, room, result.counts);
     const index_t first = tracks.all().size();
     commit(tracks.append(found.span(), room), first, left.origins().span(), owners.span());

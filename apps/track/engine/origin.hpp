@@ -6,24 +6,28 @@
 
 namespace weft::track {
 
-/// The logarithm of the count of particles in a unit of the five parameters. Nine in ten come from the beam,
-/// and the rest from a wide region around it. They are spread evenly over 6 units of eta and 10 of q/pT. The
+WEFT_INLINE double cauchy(double x, double scale) { return scale / (pi * (x * x + scale * scale)); }
+
+/// Student's distribution with 3 degrees of freedom, for its tails.
+WEFT_INLINE double student(double x, double variance) {
+  return 0.36755 / (std::sqrt(variance) * squared(1 + x * x / (3 * variance)));
+}
+
+/// The logarithm of the count of particles in a unit of the five parameters. They come from the beam, from
+/// decays near it, or from the material, and are spread evenly over 6 units of eta and 10 of q/pT. The
 /// variances are those of the two offsets at the closest approach.
 WEFT_INLINE double log_abundance(const context& with, const helix& path, double sin_theta,
                                  const vec2& variances) {
-  constexpr double beam_width = 0.02, wide_d0 = 3, wide_z0 = 10, hits_per_particle = 10;
+  constexpr double beam_width = 0.02, hits_per_particle = 10;
   const double d0 = path.d0(), z0 = path.z_after(path.path_to_axis()), sine2 = squared(sin_theta);
-  const double d0_variance = variances[0] + squared(beam_width);
-  const double z0_variance = variances[1] / sine2 + squared(with.chosen.beam_z_sigma);
-  // Student's distributions, for their tails: 3 degrees of freedom from the beam, and 1 otherwise.
-  const double from_beam =
-      0.135 / (std::sqrt(d0_variance * z0_variance) *
-               squared((1 + d0 * d0 / (3 * d0_variance)) * (1 + z0 * z0 / (3 * z0_variance))));
-  const double z_scale = wide_z0 + with.chosen.beam_z_sigma;
-  const double displaced =
-      wide_d0 * z_scale / (pi * pi * (d0 * d0 + wide_d0 * wide_d0) * (z0 * z0 + z_scale * z_scale));
+  const double beam_length = with.chosen.beam_z_sigma;
+  const double from_beam = student(d0, variances[0] + squared(beam_width)) *
+                           student(z0, variances[1] / sine2 + squared(beam_length));
+  const double from_decays = cauchy(d0, 3) * cauchy(z0, 10 + beam_length);
+  const double from_material = cauchy(d0, 40) * cauchy(z0, 300);
   const double particles = 1 + with.bins.count / hits_per_particle;
-  return std::log(particles * (0.9 * from_beam + 0.1 * displaced) / (2 * pi * 6 * 10 * sine2 * sine2));
+  return std::log(particles * (0.8 * from_beam + 0.08 * from_decays + 0.12 * from_material) /
+                  (2 * pi * 6 * 10 * sine2 * sine2));
 }
 
 /// The same for an estimate at the innermost hit, on a layer with such a kink.

@@ -1,6 +1,7 @@
 #include "apps/track/engine/pass.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace weft::track {
 
@@ -10,15 +11,15 @@ std::vector<pass> passes_of(const settings& chosen) {
   const auto add_prompt = [&](double pt) {
     // Scattering in the first layers moves a soft track's d0.
     const double d0 = std::max(chosen.most_d0, chosen.most_d0 * chosen.second_pass_pt / pt);
-    passes.push_back({pt, beam + chosen.z_slack, d0, 0, false});
+    passes.push_back({pt, beam + chosen.z_slack, d0, 0, false, std::numeric_limits<double>::infinity()});
   };
   for (const double pt : {chosen.first_pass_pt, chosen.second_pass_pt}) {
     if (pt > chosen.min_pt) add_prompt(pt);
   }
   add_prompt(chosen.min_pt);
-  if (chosen.displaced_pass_pt > 0) {
-    passes.push_back({std::max(chosen.min_pt, chosen.displaced_pass_pt), beam + chosen.displaced_z_slack,
-                      chosen.most_d0, chosen.displaced_d0_per_radius, true});
+  for (const displaced_search& wide : chosen.displaced) {
+    passes.push_back({std::max(chosen.min_pt, wide.pt), beam + wide.z_slack, chosen.most_d0,
+                      wide.d0_per_radius, true, wide.most_hits_left});
   }
   return passes;
 }

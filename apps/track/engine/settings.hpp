@@ -6,17 +6,25 @@
 
 namespace weft::track {
 
+struct displaced_search {
+  double most_hits_left;
+  double pt;  // or min_pt, if that is more
+  double z_slack, d0_per_radius;
+};
+
 struct settings {
   double beam_z_sigma = 5.5;
   double min_pt = 0.5;
 
   // Passes. Each works on the hits that the ones before it left.
   double first_pass_pt = 0.9, second_pass_pt = 0.4;
-  double displaced_pass_pt = 0.8;  // a last pass seeks particles that start away from the beam; 0 for none
+  // The last ones seek particles that start away from the beam. The fewer hits are left, the wider they can
+  // look.
+  displaced_search displaced[3] = {{1e9, 0.8, 30, 0.15}, {25'000, 0, 150, 0.4}, {10'000, 0, 900, 0.9}};
 
   // Seeds
   double beam_z_sigmas = 4, z_slack = 3, most_d0 = 1.5;
-  double displaced_z_slack = 30, displaced_d0_per_radius = 0.15;
+
   double kink_sigmas = 3.5;
   int seeds_per_hit = 3;
   double seed_margin = 3;  // how far a hit's other seeds may rank below its best
@@ -34,7 +42,7 @@ struct settings {
 
   // Pruning and ambiguity
   int least_layers = 4;
-  double least_outward_quality = 3, least_quality = 10;
+  double least_outward_quality = 0, least_quality = 4;
   double most_shared_outward = 0.5, most_shared = 0.25;
 
   // These change the time and the memory, and never the tracks.

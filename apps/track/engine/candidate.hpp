@@ -86,9 +86,10 @@ WEFT_INLINE bool retrace(const context& with, const track& from, int layers, int
 
     const float log_density =
         with.bins.log_density[which * rows_per_layer + surface.row_of(surface.coordinate_of(position))];
-    // A chance overlap would mislead an estimate that is still loose, so that gets only the known ones.
+    // A chance overlap would mislead an estimate that is still loose, so that gets the known ones. The
+    // seed's layers have none yet.
     gate_result gated;
-    if (sense < 0 && stem.layers >= 2) {
+    if (sense < 0 && (stem.layers >= 2 || from.layers - stem.layers <= 3)) {
       search_layer(with, which, c.state, near, gated);
     } else {
       for (int j = k - 1; j >= 0 && with.layer_of(from.hits[j]) == which; --j)

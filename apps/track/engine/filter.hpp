@@ -49,7 +49,9 @@ WEFT_INLINE measurement measure(const ray& at, const surroundings& near, const v
   const double straight = height / slope, per_slope = 1 / (slope + straight * bend);
   const double s = straight - 0.5 * straight * straight * bend * per_slope;
   const vec3 direction = at.direction + s * turn, miss = apart - s * at.direction - (0.5 * s * s) * turn;
-  measurement result{{}, {}, {squared(kind.sigma_u), squared(kind.sigma_v)}, s, std::fabs(slope)};
+  measurement result;
+  result.variances = {squared(kind.sigma_u), squared(kind.sigma_v)};
+  result.path = s, result.cos_incidence = std::fabs(slope);
   WEFT_UNROLL
   for (int i = 0; i < 2; ++i) {
     const vec3& axis = i == 0 ? plane.u : plane.v;

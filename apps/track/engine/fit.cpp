@@ -89,7 +89,7 @@ WEFT_INLINE bool fit_one(const context& with, const track& t, fitted_track& fit)
   estimate state = wide_estimate(start, with.sensor_at(first));
   route way(with.layout, start, first_layer, 1);
   first_state_smoother smoother;
-  fit = {t.count, 0, 2 * t.count - 5, 0, {}, {}};
+  fit.hits = t.count, fit.ndf = 2 * t.count - 5;
   double cos_incidence = 1;
   for (int k = t.count - 1, here = first_layer, before = -1; k >= 0; --k) {
     const int hit = t.hits[k], which = with.layer_of(hit);

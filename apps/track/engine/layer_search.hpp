@@ -94,7 +94,7 @@ struct taken_hits {
 WEFT_INLINE taken_hits take_with_overlaps(const context& with, estimate& state, const surroundings& near,
                                           const gated_hit& first, const gate_result& gated) {
   taken_hits taken;
-  double paths[most_hits_per_layer];
+  double paths[most_hits_per_layer] = {};
   const auto shares_module = [&](int hit) {
     bool shares = false;
     for (int k = 0; k < taken.list.count; ++k)

@@ -1,5 +1,7 @@
 #include "apps/track/engine/seeding.hpp"
 
+#include <weft/runtime/lanes.hpp>
+
 #include "apps/track/engine/origin.hpp"
 #include "apps/track/engine/short_list.hpp"
 #include "apps/track/engine/triplet.hpp"
@@ -19,12 +21,16 @@ struct ranked_pair {
   }
 };
 
-/// Another hit, and the line in arc length and z that joins it to the middle one.
+/// A seed's inner or outer hit.
 struct partner {
   int hit;
   neighbour place;
-  float cot_theta, tolerance;
 };
+
+/// From a partner to the middle hit: cot theta, its tolerance, the curvature, and its tolerance.
+using pair_line = vec<float, 4>;
+
+WEFT_INLINE double lesser(double a, double b) { return a < b ? a : b; }
 
 /// The error of a hit at right angles to a line in arc length and z, over the line's sin theta.
 WEFT_INLINE double error_in_z(const layer& surface, double cot_theta) {
@@ -47,10 +53,9 @@ class seed_search {
   /// Inner partners are held a block at a time, and each block meets all the outer ones.
   WEFT_INLINE void run(const neighbour* inner, const neighbour* outer, const neighbour* end) {
     for (const neighbour* place = inner; place != outer; ++place) {
-      for_each_partner(*place, -1, [&](const partner& found) {
-        held_[held_count_] = {found.hit, found.place};
-        held_cot_[held_count_] = found.cot_theta;
-        held_tolerance_[held_count_] = found.tolerance;
+      for_each_partner(*place, -1, [&](const partner& found, const pair_line& line) {
+        held_[held_count_] = found;
+        for (int k = 0; k < pair_line::size(); ++k) held_lines_[k][held_count_] = line[k];
         if (++held_count_ == block) join(outer, end);
       });
     }
@@ -61,11 +66,6 @@ class seed_search {
 
  private:
   static constexpr int block = 128, run_length = 8;
-
-  struct held_hit {
-    int hit;
-    neighbour place;
-  };
 
   WEFT_INLINE double d0_limit(double inner_radius) const {
     return region_.most_d0 + region_.d0_per_radius * inner_radius;
@@ -114,38 +114,47 @@ class seed_search {
           const double at = other.is_disc ? h.radius : h.position[2];
           if (at < window.low - slack || at > window.high + slack) return;
           const vec3 d = frame_.local(h.position);
-          if (side * d[0] < 1) return;
-
-          // The circle through both hits and the axis. A d0 would add to its curvature.
-          const double chord = radius_of(d), per_both = 1 / (chord * h.radius),
-                       per_chord = per_both * h.radius;
-          const double bend = std::fabs(2 * d[1] * per_both);
-          if (bend > most_curvature_ + 2 * d0_limit(side > 0 ? r : h.radius) * per_r * per_both * chord)
+          const double chord2 = squared(d[0]) + squared(d[1]),
+                       d0_bend = 2 * d0_limit(side > 0 ? r : h.radius) * per_r;
+          if (side * d[0] < 1 || 4 * squared(d[1]) > chord2 * squared(most_curvature_ * h.radius + d0_bend))
             return;
-          const double half = 0.5 * (bend < most_curvature_ ? bend : most_curvature_);
-          const double cot = side * d[2] * per_chord / arc_per_chord(half * chord);
+
+          // The circle through both hits and the axis. A d0 would change its curvature.
+          const double chord = std::sqrt(chord2), per_both = 1 / (chord * h.radius);
+          const double per_chord = per_both * h.radius, per_radius = per_both * chord;
+          const double bend = 2 * side * d[1] * per_both,
+                       half = 0.5 * lesser(std::fabs(bend), most_curvature_);
+          const double cot = side * d[2] * per_chord * (1 - squared(half * chord) / 6);
           if (std::fabs(position_[2] - cot * r * arc_per_chord(half * r)) > region_.z_reach) return;
 
-          // Half of the widest kink, and this line's errors.
-          const double secant2 = 1 + cot * cot;
+          // Each of the two partners allows for half of the widest kink.
+          const double secant2 = 1 + cot * cot,
+                       softness = lesser((2 * half + d0_bend * per_radius) / most_curvature_, 1);
+          const double kink = softness * softest_kink_ * (surface_.is_disc ? std::sqrt(secant2) : secant2);
           const double error = (error_in_z(other, cot) + error_in_z(surface_, cot)) * per_chord;
-          const double kink = softest_kink_ * (surface_.is_disc ? std::sqrt(secant2) : secant2);
-          visit(partner{i, place, static_cast<float>(cot),
-                        static_cast<float>(with_.chosen.kink_sigmas * (0.5 * kink + error))});
+          const vec<double, 4> line{cot, with_.chosen.kink_sigmas * (0.5 * kink + error), bend,
+                                    1.2 * d0_bend * std::fabs(per_radius - per_r)};
+          visit(partner{i, place}, cast<float>(line));
         });
   }
 
-  /// Pairs each outer partner with the held ones whose slope is near its own, and lets go of those.
+  /// Pairs each outer partner with the held ones whose line agrees with its own, and lets go of those.
   WEFT_FN void join(const neighbour* outer, const neighbour* end) {
-    for (int i = held_count_; i % run_length != 0; ++i) held_cot_[i] = 0, held_tolerance_[i] = -1e30F;
+    using run = lanes<float, run_length>;
+    for (int i = held_count_; i % run_length != 0; ++i) {
+      for (auto& values : held_lines_) values[i] = -1e30F;
+    }
+    const run bits = run::from([](int k) { return static_cast<float>(1 << k); }), zero = run::filled(0);
     for (const neighbour* place = outer; place != end; ++place) {
-      for_each_partner(*place, 1, [&](const partner& found) {
-        const auto is_near = [&](int i) {
-          return std::fabs(held_cot_[i] - found.cot_theta) < held_tolerance_[i] + found.tolerance;
+      for_each_partner(*place, 1, [&](const partner& found, const pair_line& line) {
+        const auto excess = [&](int first, int value) {
+          const run apart = run::load(held_lines_[value] + first) - run::filled(line[value]);
+          return larger(apart, zero - apart) - run::load(held_lines_[value + 1] + first) -
+                 run::filled(line[value + 1]);
         };
         for (int first = 0; first < held_count_; first += run_length) {
-          int near = 0;
-          for (int k = 0; k < run_length; ++k) near |= is_near(first + k) ? 1 << k : 0;
+          auto near = static_cast<int>(
+              where_less(larger(excess(first, 0), excess(first, 2)), zero, bits, zero).total());
           for (; near != 0; near &= near - 1) rank(held_[first + lowest_bit(near)], found);
         }
       });
@@ -158,7 +167,7 @@ class seed_search {
     return ((bit & 0xF0) != 0 ? 4 : 0) + ((bit & 0xCC) != 0 ? 2 : 0) + ((bit & 0xAA) != 0 ? 1 : 0);
   }
 
-  WEFT_INLINE void rank(const held_hit& inner, const partner& outer) {
+  WEFT_INLINE void rank(const partner& inner, const partner& outer) {
     const binned_hit& first = with_.bins.hits[inner.hit];
     const vec3 before = frame_.local(first.position),
                after = frame_.local(with_.bins.hits[outer.hit].position);
@@ -191,8 +200,8 @@ class seed_search {
   const layer& surface_;
   double phi_, most_curvature_, softest_kink_;
 
-  held_hit held_[block];
-  float held_cot_[block], held_tolerance_[block];
+  partner held_[block];
+  alignas(32) float held_lines_[pair_line::size()][block];
   int held_count_ = 0;
   short_list<ranked_pair, most_seeds_per_hit> best_;
 };

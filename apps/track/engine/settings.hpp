@@ -27,7 +27,7 @@ struct settings {
 
   double kink_sigmas = 3.5;
   int seeds_per_hit = 3;
-  double seed_margin = 3;  // how far a hit's other seeds may rank below its best
+  double seed_margin = 1.5;  // how far a hit's other seeds may rank below its best
 
   // Following
   double chi2_gate = 30;

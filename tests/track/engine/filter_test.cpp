@@ -211,7 +211,7 @@ TEST(Filter, NeverGivesANegativeChi2) {
   for (int i = 0; i < 2000; ++i) {
     const vec5 only = random_rows<1>(random).row(0) * std::pow(10.0, i % 9);
     const double rounding = (i % 2 == 0 ? 1e-16 : -1e-15) * squared_norm(only);
-    cases.push_back({{sideways, {}, outer(only, only) + rounding * mat5::identity()},
+    cases.push_back({{sideways, vec5{}, outer(only, only) + rounding * mat5::identity()},
                      {{0.5, -0.4}, random_rows<2>(random), {1e-4, 1e-4}, 0, 1}});
   }
   int failures = 0;
@@ -230,7 +230,8 @@ TEST(Filter, FailsWhereAnUpdateTurnsPastTheBeam) {
   for (const double side : {1.0, -1.0}) {
     const ray forward{{30.0, 0.0, 600 * side}, direction_of(pi / 2 - side * (pi / 2 - 0.05), 0), 1};
     for (const double turn : {0.04, 0.06})
-      cases.push_back({{forward, {}, mat5::identity()}, {{0.0, side * turn}, angles, {1e-9, 1e-9}, 0, 1}});
+      cases.push_back(
+          {{forward, vec5{}, mat5::identity()}, {{0.0, side * turn}, angles, {1e-9, 1e-9}, 0, 1}});
   }
   const std::vector<outcome> got = on_device(filter_once{}, cases);
   for (std::size_t i = 0; i < got.size(); ++i) EXPECT_EQ(got[i].is_sound, i % 2 == 0);

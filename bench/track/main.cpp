@@ -45,6 +45,8 @@ int main(int argc, char** argv) try {
   app.add_option("--particles", particle_counts, "Also simulate an event of each of these sizes");
   app.add_option("--min-pt", chosen.min_pt);
   app.add_option("--beam-z-sigma", chosen.beam_z_sigma);
+  app.add_option("--items-per-hit", chosen.items_per_hit, "That share a hit's search for seeds")
+      ->check(CLI::Range(1, 64));
   app.add_flag("--sort", chosen.sorts_candidates, "Order the candidates by layer at each step");
   CLI11_PARSE(app, argc, argv);
 

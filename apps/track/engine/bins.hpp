@@ -29,6 +29,11 @@ WEFT_INLINE int unwrapped_column(double phi) {
   return column > 0 && column < 4 * columns_per_row ? static_cast<int>(column) : 0;
 }
 
+/// One of several parts of a window's hits, which together hold each once.
+struct share {
+  int part, parts;
+};
+
 /// What kernels capture.
 struct bins_view {
   const binned_hit* hits;
@@ -39,7 +44,7 @@ struct bins_view {
   /// Calls `visit(index, log_density)`, in rising rows, for the hits of every cell that a window touches.
   template <class Visit>
   WEFT_INLINE void for_each_near(const layer& surface, int which, double low, double high, double phi,
-                                 double half_phi, const Visit& visit) const {
+                                 double half_phi, share mine, const Visit& visit) const {
     if (!(low <= surface.high && high >= surface.low)) return;
     const double reach = (half_phi < 3 ? half_phi : 3) + 3e-5;
     const int first = unwrapped_column(phi - reach), width = unwrapped_column(phi + reach) - first + 1;
@@ -49,7 +54,9 @@ struct bins_view {
       const int* const cells = starts + index_t{row} * columns_per_row;
       const int row_size = cells[columns_per_row] - cells[0], row_end = cells[columns_per_row];
       const int stop = end > columns_per_row ? cells[end - columns_per_row] + row_size : cells[end];
-      for (int i = cells[begin]; i < stop; ++i) visit(i < row_end ? i : i - row_size, log_density[row]);
+      for (int i = cells[begin] + (mine.parts > 1 ? (mine.part + row) % mine.parts : 0); i < stop;
+           i += mine.parts)
+        visit(i < row_end ? i : i - row_size, log_density[row]);
     }
   }
 };

@@ -63,7 +63,8 @@ WEFT_INLINE void search_layer(const context& with, int which, const estimate& st
   const double half_phi = 1.1 * half_width(around) * per_r;
 
   with.bins.for_each_near(
-      surface, which, at - half, at + half, azimuth_of(x), half_phi, [&](int i, float log_density) {
+      surface, which, at - half, at + half, azimuth_of(x), half_phi, share{0, 1},
+      [&](int i, float log_density) {
         const vec3 apart = with.bins.hits[i].position - x;
         if (std::fabs(dot(apart, up)) > limit_up) return;
         if (std::fabs(dot(apart, across) - sag_across * squared(dot(apart, t))) > limit_across) return;

@@ -8,7 +8,7 @@
 
 namespace weft::track {
 
-inline constexpr int most_hits = 40, most_hits_per_layer = 4;
+inline constexpr int most_hits = 40, most_hits_per_layer = 4, most_seeds_per_hit = 4;
 
 /// Hits in the order in which they were met.
 struct track {

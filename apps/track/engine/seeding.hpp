@@ -8,8 +8,6 @@
 
 namespace weft::track {
 
-inline constexpr int most_seeds_per_hit = 4;
-
 struct seed {
   int inner, middle, outer;
   int rank;  // among those of its middle hit

@@ -47,6 +47,7 @@ struct settings {
 
   // These change the time and the memory, and never the tracks.
   bool sorts_candidates = false;
+  int items_per_hit = 0;        // that share a middle hit's search; 0 suits the device
   index_t seeds_per_batch = 0;  // 0 suits the device
   index_t first_capacity = 0;   // of each buffer that grows; 0 suits the event
 };

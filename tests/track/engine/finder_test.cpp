@@ -144,6 +144,7 @@ TEST(Finder, IgnoresTheOrderOfHitsAndOfWork) {
       hits.push_back(event.hits[i]), labels.push_back(expected.track_of_hit[i]);
     settings chosen;
     chosen.sorts_candidates = threads == 2;
+    chosen.items_per_hit = threads;
     chosen.seeds_per_batch = threads == 3 ? 501 : 0;
     const found_tracks found = find_in(hits, chosen);
     EXPECT_EQ(found.track_of_hit, labels);

@@ -2,7 +2,8 @@
 set(folder lib/weft-beagle)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-add_library(weft_beagle SHARED beagle.cpp resources.cpp)
+add_library(weft_beagle SHARED instances.cpp likelihoods.cpp matrices.cpp partials.cpp resources.cpp)
+weft_compile_as_one(weft_beagle)
 target_include_directories(weft_beagle PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(weft_beagle PRIVATE weft_phylo_engine)
 # OpenMP's threads outlive a dlclose, so their code must stay mapped.

@@ -75,9 +75,11 @@ class tree_likelihood::state {
       const bool has_categories = model_.category_rates.size() > 1;
       if (!found.has_faint_pattern || options_.is_single || !(has_categories || may_lose_states(lengths)))
         return {found.log_likelihood, std::move(found.branches), std::move(found.rate_matrix)};
-      if (has_categories) split_by_category();
+      if (!has_categories) return combine_categories(lengths, what);
+      split_by_category();
     }
-    return evaluate_by_category(lengths, what);
+    for (engine_likelihood& part : engines_) part.evaluate(lengths, wanted::value);
+    return combine_categories(lengths, what);
   }
 
   std::vector<double> pattern_log_likelihoods() {
@@ -111,11 +113,11 @@ class tree_likelihood::state {
     return false;
   }
 
-  evaluation evaluate_by_category(std::span<const double> lengths, wanted what) {
+  /// Each engine has been evaluated at these lengths.
+  evaluation combine_categories(std::span<const double> lengths, wanted what) {
     std::vector<double> sites(patterns_.counts.size(), -HUGE_VAL);
     std::vector<std::vector<double>> sites_by_category;
     for (engine_likelihood& part : engines_) {
-      part.evaluate(lengths, wanted::value);
       const std::vector<double>& own = sites_by_category.emplace_back(part.pattern_log_likelihoods());
       std::transform(own.begin(), own.end(), sites.begin(), sites.begin(), log_of_sum);
     }
@@ -150,8 +152,8 @@ class tree_likelihood::state {
   likelihood_options options_;
   std::vector<tree_node> nodes_;
   std::size_t branches_;
-  std::deque<engine_likelihood>
-      engines_;  ///< One, until a pattern has been faint; then one for each category.
+  /// One, until a pattern has been faint; then one for each category.
+  std::deque<engine_likelihood> engines_;
   std::vector<double> recomputed_sites_;
 };
 

@@ -7,6 +7,19 @@ function(weft_application_part name)
   weft_strict_warnings(${name})
 endfunction()
 
+# An installed program, with apps/common's main, options and progress. Its own files need no speed, and
+# optimising CLI11 would take most of their build.
+function(weft_add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE weft_program)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH "${CMAKE_BUILD_RPATH}" INSTALL_RPATH_USE_LINK_PATH ON)
+  weft_strict_warnings(${name})
+  if(WEFT_INSTALL)
+    install(TARGETS ${name})
+  endif()
+endfunction()
+
 # One translation unit for a target of many small files, whose build time goes on the standard headers.
 function(weft_compile_as_one target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0

@@ -1,18 +1,12 @@
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
 #include <cstdlib>
-#include <exception>
 #include <memory>
 #include <string>
-#include <system_error>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <CLI/CLI.hpp>
 
-#include <weft/core/config.hpp>
-
+#include "apps/common/command_line.hpp"
+#include "apps/common/program.hpp"
 #include "bench/command.hpp"
 #include "bindings/dynamic/operation.hpp"
 #include "commands.hpp"
@@ -43,40 +37,16 @@ void add_reduce_command(CLI::App& app) {
 
 int run(int argc, char** argv) {
   CLI::App app("Arrays at the speed of memory, on a CPU or a GPU", "weft");
-  app.set_version_flag("--version", "weft " WEFT_VERSION);
   app.require_subcommand(0, 1);
   app.add_subcommand("info", "Show the back end, device, SIMD width and threads")
       ->callback(weft::cli::run_info);
   add_reduce_command(app);
   weft::bench::add_command(app);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& mistake) {
-    return app.exit(mistake);
-  }
-  if (!app.get_subcommands().empty()) return EXIT_SUCCESS;
-  std::fputs(app.help().c_str(), stderr);
-  return EXIT_FAILURE;
-}
-
-void finish_output() {
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
+  return weft::apps::parse_command_line(app, argc, argv).value_or(EXIT_SUCCESS);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  // A write past the file size limit then fails like any other, and its temporary file is removed.
-  std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    const int status = run(argc, argv);
-    finish_output();
-    return status;
-  } catch (const std::exception& failure) {
-    std::fflush(stdout);
-    std::fprintf(stderr, "weft: %s\n", failure.what());
-    return EXIT_FAILURE;
-  }
+  return weft::apps::run_main("weft", [&] { return run(argc, argv); });
 }

@@ -1,22 +1,15 @@
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <exception>
-#include <new>
 #include <string>
-#include <system_error>
 
-#include <CLI/CLI.hpp>
-
-#include <weft/core/config.hpp>
-
+#include "apps/common/command_line.hpp"
+#include "apps/common/program.hpp"
 #include "apps/phylo/cli/commands.hpp"
 
 namespace {
 
 using weft::phylo::arguments;
 
-constexpr int usage_status = 2;
 constexpr int most_threads = 1024;
 
 CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& description,
@@ -48,21 +41,12 @@ CLI::App* add_command(CLI::App& app, const std::string& name, const std::string&
 int run(int argc, char** argv) {
   CLI::App app("Phylogenetic likelihoods, their gradients and branch lengths, on a CPU or a GPU",
                "weft-phylo");
-  app.set_version_flag("--version", "weft-phylo " WEFT_VERSION);
   app.require_subcommand(0, 1);
   arguments given;
   add_command(app, "lnl", "Compute the log likelihood of an alignment on a tree", given);
   const CLI::App* optimize =
       add_command(app, "optimize", "Fit the branch lengths, and write the tree", given);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& mistake) {
-    return app.exit(mistake) == 0 ? EXIT_SUCCESS : usage_status;
-  }
-  if (app.get_subcommands().empty()) {
-    std::fputs(app.help().c_str(), stderr);
-    return usage_status;
-  }
+  if (const auto status = weft::apps::parse_command_line(app, argc, argv)) return *status;
   given.optimizes = optimize->parsed();
   std::fputs(weft::phylo::run_command(given).c_str(), stdout);
   return EXIT_SUCCESS;
@@ -71,16 +55,5 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  try {
-    const int status = run(argc, argv);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-    }
-    return status;
-  } catch (const std::bad_alloc&) {
-    std::fputs("weft-phylo: out of memory\n", stderr);
-  } catch (const std::exception& failure) {
-    std::fprintf(stderr, "weft-phylo: %s\n", failure.what());
-  }
-  return EXIT_FAILURE;
+  return weft::apps::run_main("weft-phylo", [&] { return run(argc, argv); });
 }

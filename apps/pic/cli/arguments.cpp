@@ -1,25 +1,16 @@
 #include "apps/pic/cli/arguments.hpp"
 
-#include <cstdio>
-#include <cstdlib>
-
-#include <CLI/CLI.hpp>
-
-#include <weft/core/config.hpp>
-
+#include "apps/common/command_line.hpp"
 #include "apps/pic/deck/setup.hpp"
 
 namespace weft::pic {
 namespace {
-
-constexpr int usage_status = 2;
 
 void add_options(CLI::App& app, arguments& given) {
   const auto add_file = [&](const char* name, std::optional<std::string>& path, const char* description) {
     return app.add_option_function<std::string>(
         name, [&path](const std::string& text) { path = text; }, description);
   };
-  app.set_version_flag("--version", "weft-pic " WEFT_VERSION);
   app.add_option("DECK", given.deck, "A 3-D input file of WarpX")->type_name("")->required();
   app.add_option("KEY=VALUE", given.overrides, "More lines of the deck, read last: 'amr.n_cell=8 8 8'")
       ->type_name("");
@@ -53,16 +44,7 @@ std::optional<int> parse_arguments(int argc, char** argv, bool speaks, arguments
   CLI::App app("A 3-D electromagnetic particle-in-cell code for WarpX's decks, on a CPU or a GPU",
                "weft-pic");
   add_options(app, given);
-  if (argc < 2) {
-    if (speaks) std::fputs(app.help().c_str(), stderr);
-    return usage_status;
-  }
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& mistake) {
-    return (speaks ? app.exit(mistake) : mistake.get_exit_code()) == 0 ? EXIT_SUCCESS : usage_status;
-  }
-  return std::nullopt;
+  return apps::parse_command_line(app, argc, argv, speaks);
 }
 
 }  // namespace weft::pic

@@ -1,14 +1,10 @@
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <cstdlib>
-#include <exception>
-#include <new>
-#include <sstream>
-#include <string>
 
 #include <weft/distributed/job.hpp>
 
+#include "apps/common/program.hpp"
 #include "apps/pic/cli/arguments.hpp"
 #include "apps/pic/cli/run_deck.hpp"
 
@@ -31,12 +27,6 @@ void keep_mpi_in_this_process() {
   setenv("HWLOC_PLUGINS_PATH", "", unless_set);
 }
 
-int fail(const std::string& message) {
-  std::istringstream lines(message);
-  for (std::string line; std::getline(lines, line);) std::fprintf(stderr, "weft-pic: %s\n", line.c_str());
-  return EXIT_FAILURE;
-}
-
 int run(int argc, char** argv, const weft::distributed::communicator& world) {
   weft::pic::arguments given;
   if (const auto status = weft::pic::parse_arguments(argc, argv, world.rank() == 0, given)) return *status;
@@ -44,27 +34,15 @@ int run(int argc, char** argv, const weft::distributed::communicator& world) {
   return EXIT_SUCCESS;
 }
 
-int run_alone(int argc, char** argv, const weft::distributed::communicator& world) {
-  try {
-    return run(argc, argv, world);
-  } catch (const std::bad_alloc&) {
-    return fail("out of memory");
-  } catch (const std::exception& failure) {
-    return fail(failure.what());
-  }
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
-  try {
+  return weft::apps::run_main("weft-pic", [&] {
     if (!has_launcher()) keep_mpi_in_this_process();
-    // Among several ranks the library reports an error, once, and ends those that are still waiting.
     return weft::distributed::run(argc, argv, [&](const weft::distributed::communicator& world) {
-      return world.size() == 1 ? run_alone(argc, argv, world) : run(argc, argv, world);
+      const auto work = [&] { return run(argc, argv, world); };
+      // Among several ranks the library reports an error, once, and ends those that are still waiting.
+      return world.size() == 1 ? weft::apps::run_main("weft-pic", work) : work();
     });
-  } catch (const std::exception& failure) {
-    std::fprintf(stderr, "weft-pic: %s\n", failure.what());
-    return EXIT_FAILURE;
-  }
+  });
 }

@@ -4,7 +4,7 @@
 
 namespace weft::inline WEFT_ABI::detail::c {
 
-any_view checked(const char* operation, const char* role, const weft_array* given) {
+any_view checked_view(const char* operation, const char* role, const weft_array* given) {
   const auto about = [&](const std::string& fault) {
     return std::string(operation) + ": `" + role + "` " + fault;
   };
@@ -13,8 +13,6 @@ any_view checked(const char* operation, const char* role, const weft_array* give
     throw shape_error(about("has rank " + std::to_string(given->rank) + ", and the highest is 8"));
   if (given->type < WEFT_INT32 || given->type > WEFT_COMPLEX128)
     throw type_error(about("has the unknown type " + std::to_string(given->type)));
-  constexpr dtype types[] = {dtype::int32,   dtype::int64,     dtype::float32,
-                             dtype::float64, dtype::complex64, dtype::complex128};
   any_view result;
   result.data = given->data;
   result.type = types[given->type - WEFT_INT32];

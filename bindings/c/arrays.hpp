@@ -8,8 +8,12 @@
 
 namespace weft::inline WEFT_ABI::detail::c {
 
+/// The element types of weft.h, from WEFT_INT32 on.
+inline constexpr dtype types[] = {dtype::int32,   dtype::int64,     dtype::float32,
+                                  dtype::float64, dtype::complex64, dtype::complex128};
+
 /// `role` names the argument in errors.
-any_view checked(const char* operation, const char* role, const weft_array* given);
+any_view checked_view(const char* operation, const char* role, const weft_array* given);
 
 void require_type(const char* operation, const char* role, const any_view& given, dtype wanted);
 

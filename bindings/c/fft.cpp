@@ -9,14 +9,6 @@ using namespace weft::detail;
 
 namespace {
 
-template <class T, class S>
-fft_block<T, S> block_of(const any_view& given) {
-  shape_t<max_rank> extents = given.shape, strides = given.strides;
-  std::rotate(extents.begin(), extents.begin() + given.rank, extents.end());
-  std::rotate(strides.begin(), strides.begin() + given.rank, strides.end());
-  return {static_cast<T*>(given.data), extents, strides};
-}
-
 template <fft_kind Kind, class Real>
 void run(const char* operation, const any_view& out, const any_view& in, index_list axes) {
   using input = std::conditional_t<Kind == fft_kind::rfft, Real, complex<Real>>;
@@ -25,17 +17,20 @@ void run(const char* operation, const any_view& out, const any_view& in, index_l
   c::require_type(operation, "out", out, dtype_of<output>);
   const fft_request request =
       request_fft_into(Kind, c::extents_of(out), c::extents_of(in), axes, fft_norm::backward);
-  if (c::runs_on_device(operation, {&out, &in}))
-    return run_fft<input>(request, operation, block_of<output, device>(out),
-                          block_of<const input, device>(in));
-  run_fft<input>(request, operation, block_of<output, host>(out), block_of<const input, host>(in));
+  const auto run_on = [&]<class S>(S /*side*/) {
+    run_fft<input>(request, operation,
+                   as_fft_block<output, S>(out.data, c::extents_of(out), out.strides.data()),
+                   as_fft_block<const input, S>(in.data, c::extents_of(in), in.strides.data()));
+  };
+  c::runs_on_device(operation, {&out, &in}) ? run_on(device{}) : run_on(host{});
 }
 
 template <fft_kind Kind>
 int transform(const char* operation, const weft_array* out, const weft_array* in, int count,
               const int* axes) {
   return catch_errors([&] {
-    const any_view target = c::checked(operation, "out", out), source = c::checked(operation, "in", in);
+    const any_view target = c::checked_view(operation, "out", out),
+                   source = c::checked_view(operation, "in", in);
     if (count < 1 || count > most_fft_axes || axes == nullptr)
       throw shape_error(std::string(operation) + ": a transform needs a list of one to three axes");
     if (target.rank != source.rank) {

@@ -29,7 +29,8 @@ linalg::context context_for(const char* operation, const any_view& a, const any_
 int weft_lu_factor(const weft_array* a, const weft_array* pivots) {
   return catch_errors([&] {
     const char* const operation = "weft_lu_factor";
-    const any_view matrices = c::checked(operation, "a", a), rows = c::checked(operation, "pivots", pivots);
+    const any_view matrices = c::checked_view(operation, "a", a),
+                   rows = c::checked_view(operation, "pivots", pivots);
     const linalg::argument lu = argument_of(matrices), swaps = argument_of(rows);
     linalg::factor(context_for(operation, matrices, rows, c::runs_on_device(operation, {&matrices, &rows})),
                    lu, &swaps, lu);
@@ -39,8 +40,9 @@ int weft_lu_factor(const weft_array* a, const weft_array* pivots) {
 int weft_lu_solve(const weft_array* lu, const weft_array* pivots, const weft_array* b) {
   return catch_errors([&] {
     const char* const operation = "weft_lu_solve";
-    const any_view factors = c::checked(operation, "lu", lu), rows = c::checked(operation, "pivots", pivots);
-    any_view sides = c::checked(operation, "b", b);
+    const any_view factors = c::checked_view(operation, "lu", lu),
+                   rows = c::checked_view(operation, "pivots", pivots);
+    any_view sides = c::checked_view(operation, "b", b);
     const linalg::context call =
         context_for(operation, factors, rows, c::runs_on_device(operation, {&factors, &rows, &sides}));
     c::require_type(operation, "b", sides, factors.type);

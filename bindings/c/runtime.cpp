@@ -74,7 +74,8 @@ int weft_free(void* address) {
 
 int weft_copy(const weft_array* to, const weft_array* from) {
   return catch_errors([&] {
-    const any_view target = c::checked("weft_copy", "to", to), source = c::checked("weft_copy", "from", from);
+    const any_view target = c::checked_view("weft_copy", "to", to),
+                   source = c::checked_view("weft_copy", "from", from);
     c::require_type("weft_copy", "to", target, source.type);
     require_same_shape("weft_copy", "target", c::extents_of(target), c::extents_of(source));
     transfer(side_for(target), side_for(source), "weft_copy", transfer_mode::blocking);

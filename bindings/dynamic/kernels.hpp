@@ -9,11 +9,6 @@ namespace weft::dynamic {
 
 using space = WEFT_DYNAMIC_SPACE;
 
-template <class T>
-using widened_t = std::conditional_t<
-    !std::is_integral_v<T>, T,
-    std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>, std::int64_t, std::uint64_t>>;
-
 /// With axes of extent 1 added at the end. The caller has matched T and S to the elements.
 template <class T, class S>
 span<const T, max_rank, S> padded(const any_view& elements) {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "../c/arrays.hpp"
 #include "descriptor.hpp"
 
 using namespace weft;
@@ -29,8 +30,7 @@ void report(int* stat, const Work& work) {
 
 /// With Fortran's order of axes.
 weft_array array_in(const char* operation, const CFI_cdesc_t* given) {
-  constexpr dtype types[] = {dtype::int32,   dtype::int64,     dtype::float32,
-                             dtype::float64, dtype::complex64, dtype::complex128};
+  using c::types;
   const auto* const type = std::find(std::begin(types), std::end(types), dtype_in(*given));
   if (type == std::end(types))
     throw type_error(std::string(operation) + ": cannot take " + type_name_in(*given));

@@ -157,7 +157,7 @@ class Interface(unittest.TestCase):
             self.assertRaisesRegex(ValueError, "out of range", function, a, 1 << 80)
             self.assertRaisesRegex(TypeError, "not float", function, a, 1.0)
             self.assertRaisesRegex(TypeError, "not bool", function, a, True)
-        self.assertRaisesRegex(ValueError, "repeated", weft.sum, a, (1, -1))
+        self.assertRaisesRegex(ValueError, "repeat an axis", weft.sum, a, (1, -1))
         self.assertRaisesRegex(ValueError, "the highest is 8", weft.sum, np.zeros((1,) * 9))
         self.assertRaisesRegex(
             ValueError, "not aligned", weft.sum, np.zeros(17, np.uint8)[1:].view(np.float64)

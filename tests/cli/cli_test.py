@@ -127,6 +127,12 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(run.stdout, "")
         self.assertIn(cause, run.stderr)
 
+    def test_a_wrong_command_line_gives_status_2(self) -> None:
+        for arguments in [], ["--"], ["--no-such-flag"], ["reduce", "sum"]:
+            run = weft(*arguments)
+            self.assertEqual((run.returncode, run.stdout), (2, ""), arguments)
+            self.assertIn("--help", run.stderr)
+
     def test_version_and_info(self) -> None:
         self.assertRegex(weft("--version").stdout, r"^weft \d+\.\d+\.\d+\n$")
         self.assertRegex(INFO.stdout, r"back end: +\w+\nSIMD width: \d+ bits\nthreads: +[1-9]")
@@ -207,9 +213,9 @@ class ProgramTest(unittest.TestCase):
         self.assert_refused("max: has no value over axis 1, which is empty", "reduce", "max", path)
         self.assert_refused("--out", "reduce", "sum", path, "--out", "")
         for axes, cause in [
-            ("2", "axis 2 is out of range for an array of rank 2"),
-            ("-3", "axis -3 is out of range for an array of rank 2"),
-            ("1,-1", "axis 1 is repeated"),
+            ("2", "axis 2 is out of range for rank 2"),
+            ("-3", "axis -3 is out of range for rank 2"),
+            ("1,-1", "axes (1, -1) repeat an axis"),
             ("4294967296", "out of range"),
             ("x", "--axes"),
             ("0.5", "--axes"),

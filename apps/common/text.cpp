@@ -87,9 +87,8 @@ std::string cite(std::string_view text) {
     const auto byte = static_cast<unsigned char>(c);
     result += byte < ' ' || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
-  // Pasted from a web page, it looks like a blank but is none.
-  for (std::size_t at = 0; (at = result.find("\xC2\xA0", at)) != std::string::npos;)
-    result.replace(at, 2, "<no-break space>");
+  for (std::size_t at = 0; (at = result.find(no_break_space, at)) != std::string::npos;)
+    result.replace(at, no_break_space.size(), "<no-break space>");
   return result + (text.size() > longest ? "...'" : "'");
 }
 

@@ -11,6 +11,9 @@ namespace weft::apps {
 /// is not text, or is too long.
 std::string read_text(const std::string& path, std::size_t most_bytes);
 
+/// Pasted from a web page, it looks like a blank but is none.
+inline constexpr std::string_view no_break_space = "\xC2\xA0";
+
 constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }

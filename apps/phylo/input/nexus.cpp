@@ -11,7 +11,7 @@ bool accept_nexus_header(scanner& input) {
 }
 
 std::string next_keyword(scanner& input) {
-  constexpr std::string_view punctuation = ";=,():\"";
+  constexpr std::string_view punctuation = ";=,():\"\xC2";  // The last starts a no-break space.
   const char next = input.peek();
   if (next == '\0') input.fail_expecting("';'");
   if (punctuation.find(next) == std::string_view::npos) return to_upper(input.word(punctuation));

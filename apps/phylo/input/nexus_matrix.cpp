@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/core.h>
+
 #include "apps/phylo/input/nexus.hpp"
 
 namespace weft::phylo {
@@ -10,6 +12,8 @@ namespace {
 
 // Stands for the match symbol until all rows are read. No other blank is ever stored.
 constexpr char match_cell = ' ';
+// Each match symbol below a set copies it.
+constexpr std::size_t most_set_members = 256;
 
 class matrix_reader {
  public:
@@ -121,6 +125,9 @@ class matrix_reader {
       input_.advance(1);
     }
     if (members.empty()) start.fail("a set lists no state in taxon " + cite(row.name));
+    if (members.size() > most_set_members)
+      start.fail(
+          fmt::format("a set lists more than {} states in taxon {}", most_set_members, cite(row.name)));
     row.sets.emplace(row.cells.size(), std::move(members));
     row.cells += set_cell;
   }

@@ -49,6 +49,8 @@ char scanner::skip(bool crosses_lines) {
       advance(comment_size());
     } else if (is_blank(next) && (crosses_lines || next != '\n')) {
       advance(1);
+    } else if (rest_.starts_with(no_break_space)) {
+      advance(no_break_space.size());
     } else {
       return next;
     }

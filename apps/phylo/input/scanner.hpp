@@ -21,7 +21,8 @@ class scanner {
   std::string_view rest() const { return rest_; }
   void advance(std::size_t bytes);
 
-  /// Skips blanks and comments, and returns the next character, or NUL at the end of the file.
+  /// Skips blanks, no-break spaces and comments, and returns the next character, or NUL at the end of the
+  /// file.
   char peek() { return skip(true); }
   /// The same, but stops at a line end outside a comment.
   char peek_in_line() { return skip(false); }

@@ -39,8 +39,9 @@ std::string to_upper(std::string_view text) {
 std::string_view first_characters(std::string_view text, std::size_t count) {
   std::size_t size = 0;
   for (; count > 0 && size < text.size(); --count) {
+    const std::size_t longest = std::min(size + 4, text.size());
     do ++size;
-    while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0) == 0x80);
+    while (size < longest && (static_cast<unsigned char>(text[size]) & 0xC0) == 0x80);
   }
   return text.substr(0, size);
 }

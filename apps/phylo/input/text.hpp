@@ -31,6 +31,7 @@ std::vector<text_line> filled_lines(std::string_view text);
 
 using apps::is_ascii;
 using apps::is_blank;
+using apps::no_break_space;
 using apps::to_lower;
 using apps::trim;
 

@@ -37,6 +37,9 @@ tree read_newick(scanner& input, const translation& table) {
   result.path = input.path();
   const auto add_node = [&](std::string name) {
     const std::optional<double> length = read_length(input);
+    // At once, since a translate table can make each repeat of a short key a long name.
+    if (!name.empty() && !result.tips.add(name))
+      throw input_error(result.path, input.line(), "duplicate taxon " + cite(name));
     result.nodes.push_back({std::move(name), length, input.line()});
     result.parents.push_back(-1);
   };
@@ -111,7 +114,9 @@ std::string describe_branch(const tree& source, std::size_t node) {
 }
 
 std::string newick_name(const std::string& name) {
-  if (name.find_first_of(" \t\v\f()[]':;,") == std::string::npos && !name.starts_with('#')) return name;
+  if (name.find_first_of(" \t\v\f()[]':;,") == std::string::npos && !name.starts_with('#') &&
+      !name.starts_with(no_break_space))
+    return name;
   std::string result = "'";
   for (const char c : name) result.append(c == '\'' ? 2 : 1, c);
   return result + "'";
@@ -126,9 +131,6 @@ tree parse_tree(const text_file& file) {
   result.nodes.back().length.reset();
   for (std::size_t k = 0; k < result.nodes.size(); ++k) {
     const parsed_node& node = result.nodes[k];
-    if (!node.name.empty() && !result.tips.add(node.name)) {
-      throw input_error(file.path, node.line, "duplicate taxon " + cite(node.name));
-    }
     if (const double length = node.length.value_or(0); length < 0) {
       throw input_error(file.path, node.line,
                         fmt::format("{} is negative: {}", describe_branch(result, k), length));

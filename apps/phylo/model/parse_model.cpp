@@ -52,7 +52,7 @@ std::vector<double> values_of(const term& part) {
     const std::string_view word = text.substr(start, text.find('/', start) - start);
     const std::optional<double> value = parse_real(trim(word));
     if (!value) throw input_error(cite(word) + " is not a finite number; values are separated by '/'");
-    if (*value < 0) throw input_error(fmt::format("negative value {} in {}", cite(word), part.name));
+    if (*value < 0) throw input_error(fmt::format("negative value {} in {}", cite(word), cite(part.name)));
     values.push_back(*value);
     start += word.size() + 1;
   }
@@ -162,7 +162,7 @@ model_description parse_model(const std::string& text) try {
 }
 
 input_error model_error(const std::string& text, std::string_view cause) {
-  return input_error(fmt::format("model '{}': {}", text, cause));
+  return input_error(fmt::format("model {}: {}", cite(text), cause));
 }
 
 }  // namespace weft::phylo

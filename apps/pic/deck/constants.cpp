@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "apps/common/text.hpp"
-#include "apps/pic/deck/nearest.hpp"
 #include "apps/pic/deck/physical_constants.hpp"
 
 namespace weft::pic {
@@ -36,6 +35,7 @@ constant_table::constant_table(const definition_map& definitions, problem_list& 
       problems.add(source.where, key, failure.what());
     }
   }
+  for (const auto& known : constants_) name_characters_ += known.first.size();
   for (auto entry = constants_.begin(); entry != constants_.end(); ++entry)
     if (entry->second.is == constant::stage::waiting) work_out(entry, problems);
 }
@@ -66,6 +66,13 @@ void constant_table::work_out(table::iterator first, problem_list& problems) {
   }
 }
 
+std::string constant_table::describe_unknown(const std::string& name) const {
+  if (!suggestions_.spend(name, name_characters_)) return "unknown name " + apps::cite(name);
+  nearest_word nearest(name);
+  for (const auto& known : constants_) nearest.consider(known.first);
+  return fmt::format("unknown name {} (the nearest constant is {})", apps::cite(name), nearest.word());
+}
+
 formula constant_table::compile_parsed(const expression& parsed) const {
   std::vector<double> values;
   std::vector<std::string> unknown;
@@ -73,10 +80,7 @@ formula constant_table::compile_parsed(const expression& parsed) const {
     if (const auto found = constants_.find(name); found != constants_.end()) {
       if (const std::optional<double> value = found->second.value) values.push_back(*value);
     } else if (unknown.size() < most_unknown_names) {
-      nearest_word nearest(name);
-      for (const auto& known : constants_) nearest.consider(known.first);
-      unknown.push_back(
-          fmt::format("unknown name {} (the nearest constant is {})", apps::cite(name), nearest.word()));
+      unknown.push_back(describe_unknown(name));
     }
   }
   if (values.size() < parsed.constants.size()) throw bad_value(fmt::format("{}", fmt::join(unknown, "; ")));

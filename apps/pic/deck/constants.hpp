@@ -8,6 +8,7 @@
 
 #include "apps/pic/deck/definitions.hpp"
 #include "apps/pic/deck/expression.hpp"
+#include "apps/pic/deck/nearest.hpp"
 
 namespace weft::pic {
 
@@ -35,8 +36,11 @@ class constant_table {
 
   void work_out(table::iterator first, problem_list& problems);
   formula compile_parsed(const expression& parsed) const;
+  std::string describe_unknown(const std::string& name) const;
 
   table constants_;
+  std::size_t name_characters_ = 0;
+  mutable search_budget suggestions_;
 };
 
 }  // namespace weft::pic

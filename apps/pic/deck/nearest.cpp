@@ -48,4 +48,13 @@ void nearest_word::consider(std::string_view candidate) {
   word_ = candidate;
 }
 
+bool search_budget::spend(std::string_view typed, std::size_t candidate_characters) {
+  constexpr std::size_t overhead = 16;
+  const std::size_t cost =
+      (std::min(typed.size(), most_compared_characters) + overhead) * candidate_characters;
+  if (cost > left_) return false;
+  left_ -= cost;
+  return true;
+}
+
 }  // namespace weft::pic

@@ -25,4 +25,15 @@ class nearest_word {
   std::size_t edits_ = std::numeric_limits<std::size_t>::max();
 };
 
+/// Searches among a deck's own names would take time in the square of its size, so a large deck gets
+/// suggestions for its first problems only.
+class search_budget {
+ public:
+  /// Whether a search among candidates with that many characters in all is affordable. If so, it is paid for.
+  bool spend(std::string_view typed, std::size_t candidate_characters);
+
+ private:
+  std::size_t left_ = 1'000'000'000;
+};
+
 }  // namespace weft::pic

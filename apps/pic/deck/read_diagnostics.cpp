@@ -113,7 +113,7 @@ std::vector<diagnostic_setup> read_diagnostics(key_reader& keys, const std::vect
     const auto [writer, is_first] = writers.try_emplace(files.lexically_normal().string(), name);
     if (!is_first)
       keys.refuse(name + ".file_prefix", fmt::format("{} and {} would overwrite each other's {}",
-                                                     writer->second, name, writer->first));
+                                                     writer->second, name, apps::cite(writer->first)));
   }
   return diagnostics;
 }

@@ -10,7 +10,7 @@
 namespace weft::pic {
 namespace {
 
-constexpr std::string_view no_break_space = "\xC2\xA0";
+using apps::no_break_space;
 
 /// What is wrong with the part of a line's values that is outside quotes, or nothing.
 std::string fault_outside_quotes(std::string_view text) {

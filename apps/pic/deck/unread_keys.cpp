@@ -92,7 +92,9 @@ std::string_view missing_feature_of(const key_reader& keys, const std::string& k
                                     const std::string& prefix) {
   for (const missing_feature& feature : missing_features) {
     const auto declared = keys.definitions().find(feature.declaring_key);
-    if (declared != keys.definitions().end() && holds(declared->second.values, prefix)) return feature.name;
+    if (declared != keys.definitions().end() && declared->second.values.size() <= most_names &&
+        holds(declared->second.values, prefix))
+      return feature.name;
     if (matches(feature.keys, key)) return feature.name;
   }
   return {};
@@ -131,8 +133,8 @@ nearest_word nearest_key(const key_reader& keys, const std::string& key) {
 }
 
 std::string why_refused(const key_reader& keys, const std::string& key, const std::string& prefix,
-                        const std::string& rest, bool prefix_is_known) {
-  const nearest_word nearest = nearest_key(keys, key);
+                        const std::string& rest, bool prefix_is_known, bool suggests) {
+  const nearest_word nearest = suggests ? nearest_key(keys, key) : nearest_word(key);
   const std::string_view feature = nearest.edits() <= 1 ? "" : missing_feature_of(keys, key, prefix);
   std::string cause = "unknown key";
   if (!feature.empty())
@@ -140,13 +142,17 @@ std::string why_refused(const key_reader& keys, const std::string& key, const st
   else if (!prefix_is_known && !rest.empty() && nearest.edits() > 1)
     cause +=
         fmt::format(", and {} is in neither particles.species_names nor diagnostics.diags_names", prefix);
-  return fmt::format("{}; the nearest known key is {}", cause, nearest.word());
+  return suggests ? fmt::format("{}; the nearest known key is {}", cause, nearest.word()) : cause;
 }
 
 }  // namespace
 
 std::vector<std::string> settle_unread_keys(key_reader& keys, const std::vector<std::string>& species,
                                             const std::vector<std::string>& diagnostics) {
+  search_budget suggestions;
+  std::size_t known_characters = 0;
+  for (const std::string& known : keys.known_keys()) known_characters += known.size();
+
   std::vector<std::string> accepted;
   for (const auto& entry : keys.definitions()) {
     const std::string& key = entry.first;
@@ -162,7 +168,8 @@ std::vector<std::string> settle_unread_keys(key_reader& keys, const std::vector<
     if (is_technical || (of_diagnostic && !rest.empty() && is_other_output_option(rest, of_physics)))
       accepted.push_back(key);
     else
-      keys.refuse(key, why_refused(keys, key, prefix, rest, of_physics || of_diagnostic));
+      keys.refuse(key, why_refused(keys, key, prefix, rest, of_physics || of_diagnostic,
+                                   suggestions.spend(key, known_characters)));
   }
   return accepted;
 }

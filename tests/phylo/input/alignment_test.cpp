@@ -152,6 +152,7 @@ TEST(Alignment, NexusRefusals) {
       {{nexus("datatype=mixed(dna:1-4,protein:5-8)", good), {"unsupported", "line 2"}},
        {nexus("transpose", good), {"unsupported"}},
        {nexus("gap= missing=?", good), {"syntax", "symbol"}},
+       {nexus("", first + "cat ACGTACG{" + std::string(257, 'A') + "}" + last), {"more than 256", "'cat'"}},
        {nexus("interleave=maybe", good), {"syntax"}},
        {nexus("", ""), {"syntax"}},
        {nexus("", first + last), {"syntax", "3 taxa"}},
@@ -181,6 +182,17 @@ TEST(Alignment, EveryTruncatedNexusFileIsRefused) {
       cases.push_back({whole.substr(0, size), {"syntax", "line"}});
     expect_dna_refusals(cases);
   }
+}
+
+TEST(Alignment, NoBreakSpacesPartNexusKeywords) {
+  const std::string gap(no_break_space), rows = gap + "Felis_lynx ACGTACGT\ncat ACGTACGA\nGATA ACGTACGT";
+  const std::string text = nexus("datatype=dna" + gap + "missing" + gap + "=A" + gap, rows);
+  EXPECT_EQ(spell(patterns_of(text), 1), "ACGT C G T ACGT C G ACGT ");
+}
+
+TEST(Alignment, ACharacterHasAtMostFourBytes) {
+  EXPECT_EQ(first_characters(std::string(100, '\x80'), 2).size(), 8U);
+  EXPECT_EQ(first_characters("\xF0\x9F\x98\x80z", 1), "\xF0\x9F\x98\x80");
 }
 
 TEST(Alignment, CodonRefusals) {

@@ -79,6 +79,8 @@ TEST(Tree, Refusals) {
                    {"((A:1,B:1)90,C:1);", {"length", "clade"}},
                    {"#NEXUS begin taxa; end;", {"syntax", "trees"}},
                    {"#NEXUS begin trees; translate 1 A, 2 A; tree t=(1:1,2:1); end;", {"duplicate", "'A'"}},
+                   // Before the rest is read, which could repeat a long name without end.
+                   {"#NEXUS begin trees; translate 1 A; tree t=(1,1,", {"duplicate", "'A'"}},
                    {"#NEXUS begin trees; translate 1 A, 2", {"syntax"}},
                    {"#NEXUS begin trees; tree t (A:1,B:1); end;", {"syntax", "'='"}}});
 }

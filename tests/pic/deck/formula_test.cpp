@@ -243,6 +243,18 @@ TEST(Constants, MayFormALongChain) {
   EXPECT_TRUE(says(problems_in(empty_box + chain, {"my_constants.c50000 = c0"}), "cycle"));
 }
 
+TEST(Constants, OfALargeDeckAreSuggestedForTheFirstProblemsOnly) {
+  const std::string name(100, 'n');
+  std::string deck = empty_box;
+  for (int i = 100; i < 400; ++i) deck += "my_constants.c" + std::to_string(i) + " = " + name + "\n";
+  deck += "my_constants." + name + "x = 1\n";
+  for (int i = 0; i < 3000; ++i) deck += "my_constants.z" + std::to_string(i) + name + " = 1\n";
+  const lines problems = problems_in(deck);
+  ASSERT_EQ(problems.size(), 300U);
+  EXPECT_TRUE(problems.front().ends_with("(the nearest constant is " + name + "x)"));
+  EXPECT_TRUE(problems.back().ends_with("unknown name '" + name + "'"));
+}
+
 TEST(Constants, AFaultIsReportedOnceWhereItIs) {
   EXPECT_TRUE(says(problems_in(empty_box, {"my_constants.a = b", "my_constants.b = a", "max_step = a"}),
                    "override 2: my_constants.b: is in a cycle: it needs my_constants.a"));

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <cstdio>
 
 #include <weft/io/print.hpp>
 #include <weft/weft.hpp>
@@ -36,7 +36,7 @@ void run_reduce(const reduce_arguments& arguments) {
       bytes_on_host(dynamic::reduce<device>(plan, load_widened(file)), plan.result.bytes());
   if (arguments.output.empty()) {
     const print_options in_full{.precision = print_options::unlimited, .threshold = print_options::unlimited};
-    fmt::print("{}\n", to_string(plan.result, result.data(), in_full));
+    std::puts(to_string(plan.result, result.data(), in_full).c_str());  // A failure is reported at the end.
   } else {
     save_npy(arguments.output, plan.result, result.data());
   }

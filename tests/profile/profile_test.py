@@ -158,6 +158,9 @@ class Trace(unittest.TestCase):
         done = run("host", 1, WEFT_PROFILE="trace:/no/such/folder.json")
         self.assertRegex(done.stderr, "WEFT_PROFILE.*/no/such/folder.json.*No such file")
 
+    def test_a_full_disk_is_reported_and_the_status_stays_the_programs(self) -> None:
+        self.assertRegex(run("host", WEFT_PROFILE="trace:/dev/full").stderr, "WEFT_PROFILE.*No space left")
+
     def test_with_a_summary_and_the_process_number(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             self.assertIn("Wall time", run("host", WEFT_PROFILE=f"summary,trace:{folder}/%p.json").stderr)

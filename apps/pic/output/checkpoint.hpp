@@ -12,7 +12,10 @@ namespace weft::pic {
 void write_checkpoint(const std::string& path, const setup& run, const simulation& state,
                       const distributed::communicator& ranks);
 
-/// Collective. Opens `run.restart`, and refuses it unless it is whole and fits the setup.
+/// Opens `run.restart`, and refuses it unless it is whole and fits the setup.
+std::unique_ptr<state_source> read_checkpoint(const setup& run, bool verifies_checksum);
+/// The same as a collective call. The checksum takes a pass over the whole file, which one rank makes for
+/// all.
 std::unique_ptr<state_source> open_checkpoint(const setup& run, const distributed::communicator& ranks);
 
 }  // namespace weft::pic

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <sstream>
 
@@ -34,13 +35,12 @@ std::uint64_t bytes_of(index_t values) { return static_cast<std::uint64_t>(value
 
 class checkpoint_reader final : public state_source {
  public:
-  /// The checksum takes a pass over the whole file, which one rank makes for all.
   checkpoint_reader(const setup& run, bool verifies_checksum)
       : path_(run.restart), size_(size_of(path_)), file_(path_, "rb") {
     const std::uint64_t checksum = read_preamble();
     if (verifies_checksum && checksum != find_checksum()) refuse(path_, "is corrupt: its checksum is wrong");
     header_ = take<checkpoint_header>(1)[0];
-    require(header_.step >= 0 && header_.ranks > 0);
+    require(header_.step >= 0 && std::isfinite(header_.time) && header_.ranks > 0);
     const std::vector<char> description = take<char>(header_.description_bytes);
     compare({description.begin(), description.end()}, describe_for_checkpoint(run));
     if (header_.step > run.time.max_step) {
@@ -141,7 +141,7 @@ class checkpoint_reader final : public state_source {
   }
 
   std::uint64_t find_checksum() const {
-    std::vector<char> piece(std::size_t{1} << 20);
+    std::vector<char> piece(std::min<std::uint64_t>(size_, 1U << 20));
     std::uint64_t checksum = 0;
     for (std::uint64_t done = position_; done < size_; done += piece.size()) {
       const std::size_t bytes = std::min<std::uint64_t>(piece.size(), size_ - done);
@@ -152,6 +152,7 @@ class checkpoint_reader final : public state_source {
   }
 
   void compare(const std::string& saved, const std::string& given) const {
+    require(std::ranges::all_of(saved, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
     std::istringstream saved_lines(saved), given_lines(given);
     for (std::string before, now; std::getline(saved_lines, before) && std::getline(given_lines, now);) {
       if (before != now) refuse(path_, fmt::format("was written with {}, but the deck has {}", before, now));
@@ -210,9 +211,13 @@ class checkpoint_reader final : public state_source {
 
 }  // namespace
 
+std::unique_ptr<state_source> read_checkpoint(const setup& run, bool verifies_checksum) {
+  return std::make_unique<checkpoint_reader>(run, verifies_checksum);
+}
+
 std::unique_ptr<state_source> open_checkpoint(const setup& run, const distributed::communicator& ranks) {
   std::unique_ptr<state_source> reader;
-  ranks.together([&] { reader = std::make_unique<checkpoint_reader>(run, ranks.rank() == 0); });
+  ranks.together([&] { reader = read_checkpoint(run, ranks.rank() == 0); });
   return reader;
 }
 

@@ -1,12 +1,18 @@
 #include "apps/pic/output/energy_history.hpp"
 
+#include <algorithm>
+#include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <fstream>
 #include <numeric>
+#include <optional>
 
 #include <fmt/core.h>
 
 #include <weft/core/error.hpp>
+
+#include "apps/common/text.hpp"
 
 namespace weft::pic {
 namespace {
@@ -18,30 +24,21 @@ std::string heading(const setup& run) {
   return text;
 }
 
-/// Takes what a spreadsheet may have saved, too. A last line without its end was cut short by a kill.
+/// Takes what a spreadsheet may have saved, too.
 bool read_row(std::istream& file, std::string& row) {
-  if (!std::getline(file, row) || file.eof()) return false;
-  if (row.ends_with('\r')) row.pop_back();
+  if (!std::getline(file, row)) return false;
   if (row.starts_with("\xEF\xBB\xBF")) row.erase(0, 3);
+  row = apps::trim(row);
   return true;
 }
 
-std::string rows_before(const std::string& path, const std::string& columns, index_t first_step) {
-  const auto refuse = [&](const std::string& cause) {
-    throw io_error(fmt::format("cannot continue the energy history '{}': {}", path, cause));
-  };
-  std::ifstream file(path);
-  if (file.peek() == std::ifstream::traits_type::eof()) return {};
-  std::string kept, row;
-  if (!read_row(file, row) || row != columns) refuse("its first line is not " + columns);
-  for (index_t line = 2; read_row(file, row); ++line) {
-    if (row.empty()) continue;
-    index_t step = -1;
-    std::from_chars(row.data(), row.data() + row.size(), step);
-    if (step < 0) refuse(fmt::format("line {} does not start with a step", line));
-    if (step < first_step) kept += row + '\n';
-  }
-  return kept;
+/// A spreadsheet may write it as 1.0E+05.
+std::optional<double> step_of(std::string_view row) {
+  const std::string_view cell = row.substr(0, row.find(','));
+  double step = -1;
+  const char* const end = std::from_chars(cell.data(), cell.data() + cell.size(), step).ptr;
+  if (end != cell.data() + cell.size() || step < 0 || step != std::floor(step)) return std::nullopt;
+  return step;
 }
 
 open_file start(const std::string& path, const setup& run, index_t first_step) {
@@ -51,11 +48,34 @@ open_file start(const std::string& path, const setup& run, index_t first_step) {
     file.write(columns + '\n');
     return file;
   }
-  write_text_file(path, columns + '\n' + (first_step > 0 ? rows_before(path, columns, first_step) : ""));
+  write_text_file(path,
+                  columns + '\n' + (first_step > 0 ? energy_rows_before(path, columns, first_step) : ""));
   return {path, "ab"};
 }
 
 }  // namespace
+
+std::string energy_rows_before(const std::string& path, const std::string& columns, index_t first_step) {
+  const auto refuse = [&](const std::string& cause) {
+    throw io_error(fmt::format("cannot continue the energy history '{}': {}. Mend it, or name another file",
+                               path, cause));
+  };
+  std::ifstream file(path);
+  if (!file && errno != ENOENT) throw_file_error("read", path);
+  std::string kept, row;
+  if (read_row(file, row) && row != columns)
+    refuse(fmt::format("its first line is {}, not {}", apps::cite(row), columns));
+  for (index_t line = 2; read_row(file, row); ++line) {
+    // A last line without its end was cut short by a kill, or else saved by an editor.
+    if (file.eof() && std::ranges::count(row, ',') < std::ranges::count(columns, ',')) break;
+    if (row.find_first_not_of(',') == std::string::npos) continue;
+    const std::optional<double> step = step_of(row);
+    if (!step) refuse(fmt::format("line {} does not start with a step, but is {}", line, apps::cite(row)));
+    if (step < static_cast<double>(first_step)) kept += row + '\n';
+  }
+  if (file.bad()) throw_file_error("read", path);
+  return kept;
+}
 
 energy_history::energy_history(const std::string& path, const setup& run, index_t first_step)
     : file_(start(path, run, first_step)) {}
@@ -66,8 +86,7 @@ void energy_history::add(const run_clock& clock, const energy_totals& energies) 
   std::string row =
       fmt::format("{},{},{},{},{}", clock.step, clock.time, total, energies.electric, energies.magnetic);
   for (const double kinetic : energies.kinetic) row += fmt::format(",{}", kinetic);
-  file_.write(row + '\n');
-  file_.flush();
+  file_.append_whole(row + '\n');
 }
 
 }  // namespace weft::pic

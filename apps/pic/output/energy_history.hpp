@@ -7,6 +7,9 @@
 
 namespace weft::pic {
 
+/// What a restart keeps of the file, whose first line must be `columns`. Nothing if it is absent or empty.
+std::string energy_rows_before(const std::string& path, const std::string& columns, index_t first_step);
+
 /// A CSV file that grows by whole rows, and can be read during the run.
 class energy_history {
  public:

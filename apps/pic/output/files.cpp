@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -45,7 +46,7 @@ bool is_stream(const std::string& path) {
 }
 
 open_file::open_file(const std::string& path, const char* mode, std::string shown_path)
-    : path_(std::move(shown_path)), file_(std::fopen(path.c_str(), mode)) {
+    : path_(std::move(shown_path)), appends_(mode[0] == 'a'), file_(std::fopen(path.c_str(), mode)) {
   if (!file_) throw_file_error(std::string_view(mode) == "rb" ? "read" : "write", path_);
 }
 
@@ -73,6 +74,18 @@ void open_file::write(const void* source, std::size_t bytes) {
 
 void open_file::flush() {
   if (std::fflush(file_.get()) != 0) throw_file_error("write", path_);
+}
+
+void open_file::append_whole(std::string_view text) {
+  const int descriptor = ::fileno(file_.get());
+  const off_t size = appends_ ? ::lseek(descriptor, 0, SEEK_END) : -1;
+  try {
+    write(text);
+    flush();
+  } catch (const io_error&) {
+    if (size >= 0) std::ignore = ::ftruncate(descriptor, size);
+    throw;
+  }
 }
 
 void open_file::close() {

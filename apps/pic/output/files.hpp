@@ -35,6 +35,8 @@ class open_file {
   void write(std::string_view text) { write(text.data(), text.size()); }
   /// Hands the bytes to the system, so that they outlive this process.
   void flush();
+  /// Writes and flushes. If that fails, a file that was opened to append is left as it was.
+  void append_whole(std::string_view text);
   /// A network file system may report a full disk only here.
   void close();
 
@@ -46,6 +48,7 @@ class open_file {
   open_file(std::FILE* file, std::string path) : path_(std::move(path)), file_(file) {}
 
   std::string path_;
+  bool appends_ = false;
   std::unique_ptr<std::FILE, closer> file_;
 };
 

@@ -185,10 +185,18 @@ class Refusals(ProgramTest):
                     self.refuse(
                         f"{path}.*too large",
                         *arguments,
-                        restore_signals=False,  # Python ignores SIGXFSZ, so a write fails instead.
                         preexec_fn=lambda room=room: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
                     )
                     self.assertTrue(Path(path).read_bytes() == earlier)
+
+    @unittest.skipIf(os.environ.get("WEFT_BACKEND") == "sycl", "its compiler writes files of its own")
+    def test_a_full_disk_leaves_whole_rows_of_energies(self):
+        self.refuse(
+            "energy.csv.*too large",
+            *(PLASMA, "--energy", "energy.csv"),
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400, 400)),
+        )
+        self.assertRegex(Path("energy.csv").read_text(), r"\Astep,.*\n0,.*\n1,.*\n\Z")
 
 
 class Energy(ProgramTest):

@@ -104,6 +104,8 @@ class Restart(ProgramTest):
         for earlier, steps in [
             (first_part, "0 2 4 6 8"),
             (b"\xef\xbb\xbf" + first_part.replace(b"\n", b"\r\n") + b"1", "0 2 4 6 8"),
+            (first_part[: first_part.index(b"\n5,")], "0 2 4 6 8"),
+            (first_part.replace(b"\n5,", b"\n \n,,,\n1.0E+01,"), "0 2 4 6 8"),
             (b"", "6 8"),
         ]:
             history.write_bytes(earlier)
@@ -111,6 +113,8 @@ class Restart(ProgramTest):
             self.assertEqual(
                 [row.split(",")[0] for row in history.read_text().split()], ["step", *steps.split()]
             )
+        history.write_bytes(first_part.replace(b"\n2,", b"\n2x,"))
+        self.refuse("energy.csv.*line 3 does not start with a step", *arguments)
         history.write_text("another,table\n1,2\n")
         self.refuse("energy.csv.*first line", *arguments)
         self.assertEqual(history.read_text(), "another,table\n1,2\n")

@@ -5,9 +5,11 @@
 #include <utility>
 
 #include <weft/backend/gpu/pack.hpp>
+#include <weft/backend/queue.hpp>
 #include <weft/weft.hpp>
 
 #include "butterfly.hpp"
+#include "plan_cache.hpp"
 #include "scratch.hpp"
 
 namespace weft::inline WEFT_ABI::detail {
@@ -115,6 +117,33 @@ struct bluestein_step {
   }
 };
 
+/// The transform of conj(c), in scratch memory.
+template <class T>
+storage compute_filter(index_t points, index_t padded) {
+  using step = bluestein_step<T>;
+  const shape_t<max_rank> extents = shape(1, 1, 1, 1, 1, 1, 1, padded);
+  const fft_scratch<complex<T>, device> first(extents), second(extents);
+  lines<T> filter = lines_along(first.elements, max_rank - 1),
+           spare = lines_along(second.elements, max_rank - 1);
+  launch<device>(filter.shape(), step{step::make_filter, filter, filter, points, T{1}});
+  stockham(filter, spare, T{1}, radices);
+  return filter.data() == first.elements.data() ? first.memory : second.memory;
+}
+
+/// Small filters are kept. A graph computes its own, since nothing runs while it is recorded.
+template <class T>
+storage filter_for(index_t points, index_t padded) {
+  constexpr std::size_t largest_kept = std::size_t{1} << 20;
+  const std::size_t bytes = static_cast<std::size_t>(padded) * sizeof(complex<T>);
+  if (bytes > largest_kept || is_recording()) return compute_filter<T>(points, padded);
+  return *cached_plan<storage>({points, current_device()}, [&] {
+    auto kept = std::make_shared<storage>(memory_kind::device, bytes);
+    queue::copy_async(kept->data(), compute_filter<T>(points, padded).data(), bytes, work_kind::copy);
+    queue::wait("fft");  // Any stream may read it next.
+    return kept;
+  });
+}
+
 template <class T>
 void bluestein(const char* operation, const lines<T>& values, T sign) {
   using step = bluestein_step<T>;
@@ -124,19 +153,15 @@ void bluestein(const char* operation, const lines<T>& values, T sign) {
                       std::to_string(points));
   }
   const auto padded = static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(2 * points - 1)));
-  const fft_scratch<complex<T>, device> scratch(shape(1, 1, 1, 1, 1, 2, outer * inner + 1, padded));
-  complex<T>* const room = scratch.elements.data();
-  const index_t size = outer * padded * inner;
-  lines<T> wide = lines_at<T>(room, outer, padded, inner),
-           spare = lines_at<T>(room + size, outer, padded, inner);
-  lines<T> filter = lines_at<T>(room + 2 * size, 1, padded, 1);
-  lines<T> spare_filter = lines_at<T>(room + 2 * size + padded, 1, padded, 1);
+  const storage filter_memory = filter_for<T>(points, padded);
+  const fft_scratch<complex<T>, device> scratch(shape(1, 1, 1, 1, 1, 2, outer * inner, padded));
+  const lines<T> filter = lines_at<T>(filter_memory.data(), 1, padded, 1);
+  lines<T> wide = lines_at<T>(scratch.elements.data(), outer, padded, inner);
+  lines<T> spare = lines_at<T>(wide.data() + wide.size(), outer, padded, inner);
   const auto run = [sign, length = points](typename step::stage which, const lines<T>& from,
                                            const lines<T>& to) {
     launch<device>(to.shape(), step{which, from, to, length, sign});
   };
-  run(step::make_filter, filter, filter);
-  stockham(filter, spare_filter, T{1}, radices);
   run(step::spread, values, wide);
   stockham(wide, spare, T{1}, radices);
   run(step::apply_filter, filter, wide);

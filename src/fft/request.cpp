@@ -11,18 +11,19 @@ namespace {
 
 constexpr const char* operations[] = {"fft", "ifft", "rfft", "irfft"};
 
-shape_t<max_rank> padded(index_list extents) {
+}  // namespace
+
+shape_t<max_rank> padded_in_front(index_list entries, index_t fill) {
   shape_t<max_rank> all;
-  std::fill(all.begin(), all.end(), 1);
-  std::copy_n(extents.entries, extents.size, all.end() - extents.size);
+  std::fill(all.begin(), all.end(), fill);
+  std::copy_n(entries.entries, entries.size, all.end() - entries.size);
   return all;
 }
 
-}  // namespace
-
 fft_request request_fft(fft_kind kind, index_list input, index_list axes, std::optional<index_t> length,
                         fft_norm norm) {
-  fft_request request{operations[static_cast<int>(kind)], kind, axes.size, {}, padded(input), {}, {}};
+  fft_request request{operations[static_cast<int>(kind)], kind, axes.size, {},
+                      padded_in_front(input, 1),          {},   {}};
   checked_axis_set(request.operation, axes, input.size);
   const int padding = max_rank - input.size;
   for (int which = 0; which < axes.size; ++which)
@@ -57,7 +58,8 @@ fft_request request_fft_into(fft_kind kind, index_list output, index_list input,
   std::optional<index_t> length;
   if (kind == fft_kind::irfft) length = output[checked_axis(operation, axes[axes.size - 1], output.size)];
   const fft_request request = request_fft(kind, input, axes, length, norm);
-  if (request.input == padded(input) && request.output == padded(output)) return request;
+  if (request.input == padded_in_front(input, 1) && request.output == padded_in_front(output, 1))
+    return request;
   throw shape_error(std::string(operation) + ": the transform of " + describe(input) + " over axes " +
                     describe(axes) + " does not fit " + describe(output));
 }

@@ -1,5 +1,8 @@
 #include <weft/fft.hpp>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <numeric>
 
 #include "direct_sums.hpp"
@@ -254,12 +257,35 @@ TEST(Frequencies, ShiftAndBack) {
 }
 
 TEST(Threads, ShareAndMakePlans) {
-  from_several_threads([](unsigned seed) {
-    for (index_t round = 0; round < 20; ++round) {
-      const array<double, 2, device> x = numbered<device>(shape(3, 1022 + 2 * (round % 3))) * (seed + 1.0);
-      EXPECT_LT(largest_gap(irfft(rfft(x)), x), 1e-9);
-    }
+  on_both_paths([] {
+    from_several_threads([](unsigned seed) {
+      for (index_t round = 0; round < 20; ++round) {
+        const array<double, 2, device> x = numbered<device>(shape(3, 1022 + 2 * (round % 3))) * (seed + 1.0);
+        EXPECT_LT(largest_gap(irfft(rfft(x)), x), 1e-9);
+      }
+    });
   });
+}
+
+/// Only FFTW's threads have run when it forks.
+int status_of_a_transform_in_a_child() {
+  set_thread_count(2);
+  array<pair, 2> z(shape(64, 4096));
+  std::fill_n(z.data(), z.size(), pair(1));
+  fft_into(z, z);
+  if (fork() == 0) {
+    alarm(20);
+    fft_into(z, z);
+    _exit(z(63, 1) == pair(4096) ? 0 : 1);
+  }
+  int status = -1;
+  wait(&status);
+  return status == 0 ? 0 : 1;
+}
+
+TEST(FftDeathTest, RunsInAForkedChild) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(_exit(status_of_a_transform_in_a_child()), testing::ExitedWithCode(0), "");
 }
 
 // A wave has one line in its spectrum. A prime length would take hours by direct sums.

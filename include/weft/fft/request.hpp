@@ -40,6 +40,14 @@ fft_request request_fft_into(fft_kind kind, index_list output, index_list input,
 template <class T, class S>
 using fft_block = span<T, max_rank, S>;
 
+shape_t<max_rank> padded_in_front(index_list entries, index_t fill);
+
+template <class T, class S>
+fft_block<T, S> as_fft_block(const void* data, index_list extents, const index_t* strides) {
+  return {static_cast<T*>(const_cast<void*>(data)), padded_in_front(extents, 1),
+          padded_in_front({strides, extents.size}, 0)};
+}
+
 /// Compiled for `host` and `device`.
 template <class In, class Out, class S>
 void run_fft(const fft_request& request, const label& name, const fft_block<Out, S>& out,

@@ -25,22 +25,15 @@ constexpr bool check_fft() {
   return has_axes && fits_kind;
 }
 
-template <class To, class T, int N, class S>
-fft_block<To, runs_like<S>> as_fft_block(const span<T, N, S>& elements) {
-  shape_t<max_rank> extents, strides;
-  for (int axis = 0, own = N - max_rank; axis < max_rank; ++axis, ++own) {
-    extents[axis] = own < 0 ? 1 : elements.shape()[own];
-    strides[axis] = own < 0 ? 0 : elements.strides()[own];
-  }
-  return {reinterpret_cast<To*>(elements.data()), extents, strides};
-}
-
 template <fft_kind Kind, class Target, class E>
 void transform(const fft_request& request, const label& name, const Target& target, const E& x) {
   using types = fft_types<Kind, E>;
   if constexpr (strided<E> && std::is_same_v<typename types::given, typename types::in>) {
-    run_fft<typename types::in>(request, name, as_fft_block<typename types::out>(target),
-                                as_fft_block<const typename types::in>(x.span()));
+    using space = runs_like<space_of<E>>;
+    run_fft<typename types::in>(
+        request, name,
+        as_fft_block<typename types::out, space>(target.data(), target.shape(), target.strides().data()),
+        as_fft_block<const typename types::in, space>(x.data(), x.shape(), x.strides().data()));
   } else {
     const array<typename types::in, E::rank, space_of<E>> values =
         elements_as<typename types::in>(request.operation, x);

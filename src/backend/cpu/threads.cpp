@@ -21,9 +21,13 @@ constinit bool has_lost_threads = false;
 
 index_t available_threads() { return has_lost_threads || omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
 
-void fork_over(index_t begin, index_t end, index_t workers, range_body body, const void* context) {
+void watch_for_forks() {
   [[maybe_unused]] static const int registered =
       pthread_atfork(nullptr, nullptr, [] { has_lost_threads = true; });
+}
+
+void fork_over(index_t begin, index_t end, index_t workers, range_body body, const void* context) {
+  watch_for_forks();
   note(strategy::threaded);
   std::exception_ptr failure;
   // The whole team starts even if some have no work: libgomp ends the threads that a smaller team leaves out.
@@ -46,7 +50,10 @@ void fork_over(index_t begin, index_t end, index_t workers, range_body body, con
 
 index_t threads_for(index_t bytes) {
   const index_t worthwhile = bytes / planner_thresholds().bytes_per_thread;
-  return worthwhile > 1 ? std::min(worthwhile, available_threads()) : 1;
+  const index_t threads = worthwhile > 1 ? std::min(worthwhile, available_threads()) : 1;
+  // They may be a library's, such as FFTW's, which a child loses too.
+  if (threads > 1) watch_for_forks();
+  return threads;
 }
 
 void parallel_ranges(index_t count, index_t bytes, range_body body, const void* context) {

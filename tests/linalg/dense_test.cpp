@@ -273,4 +273,17 @@ TEST(Eigenvectors, AreScaledByTheirEigenvalues) {
   check_eigenvectors<complex<double>>();
 }
 
+// The first order whose workspace has a size that a float cannot hold.
+TEST(LargeEigh, TakesFloatsOfAnyOrder) {
+  constexpr index_t n = 2895;
+  array<float, 2> a(shape(n, n));
+  std::fill_n(a.data(), a.size(), 0.0F);
+  for (index_t k = 0; k < n; ++k) a(k, k) = static_cast<float>(n - k);
+  const auto found = eigh(a);
+  for (index_t k = 0; k < n; k += 193) {
+    EXPECT_FLOAT_EQ(found.eigenvalues(k), static_cast<float>(k + 1));
+    EXPECT_FLOAT_EQ(std::abs(found.eigenvectors(n - 1 - k, k)), 1);
+  }
+}
+
 }  // namespace

@@ -147,6 +147,29 @@ TEST(Tridiagonal, BroadcastsItsDiagonalsAndReusesItsFactors) {
   EXPECT_ERROR(weft::error, "hold no factorisation", lu_solve(factors, b));
 }
 
+TEST(IntoForms, WriteBandedSolutionsAndEigenpairs) {
+  line_array x(shape(2));
+  solve_banded_into(x, 1, 0, matrix_array{{2, 4}, {1, 0}}, line_array{2, 9});
+  EXPECT_VALUES(x, 1, 2);
+
+  const array<double, 2> a = {{2, 1}, {1, 2}};
+  array<double, 1> values(shape(2));
+  array<double, 2> vectors(a.shape());
+  eigh_into(values, transpose(vectors), a);
+  EXPECT_NEAR(values(0), 1, 1e-14);
+  EXPECT_NEAR(values(1), 3, 1e-14);
+  EXPECT_NEAR(vectors(0, 0) * vectors(0, 1), -0.5, 1e-14);
+
+  array<complex<double>, 1> roots(shape(2));
+  array<complex<double>, 2> directions(a.shape());
+  eig_into(roots, directions, array<double, 2>{{0, -2}, {2, 0}});
+  for (index_t k = 0; k < 2; ++k) {
+    EXPECT_NEAR(std::abs(roots(k).imag()), 2, 1e-14);
+    EXPECT_NEAR(abs(roots(k) * directions(0, k) + 2.0 * directions(1, k)), 0, 1e-14);
+    EXPECT_NEAR(abs2(directions(0, k)), 0.5, 1e-14);
+  }
+}
+
 TEST(Empty, BatchesAndMatricesGiveEmptyResults) {
   for (const shape_t<3>& extents : {shape(0, 3, 3), shape(2, 0, 0)}) {
     const array<double, 3, device> a(extents);

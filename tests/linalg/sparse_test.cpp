@@ -111,6 +111,19 @@ TEST(Csr, SolvesWithOneTriangleOnly) {
   });
 }
 
+TEST(LargeCsr, TakesMoreColumnsThanAGridHasGroups) {
+  const csr_matrix a(array<double, 2, device>{{2, 0}, {1, 4}});
+  for (const layout order : {layout::row_major, layout::column_major}) {
+    array<double, 2, device> x(shape(2, 16 * 65536 + 2), order), b(x.shape(), order), again(x.shape(), order);
+    x = numbered<device>(x.shape());
+    matmul_into(b, a, x);
+    EXPECT_TRUE(values(b) == values(matmul(array<double, 2, device>{{2, 0}, {1, 4}}, x)));
+    if (!solves_on_device()) continue;
+    solve_triangular_into(again, a, b, triangle::lower);
+    EXPECT_TRUE(values(again) == values(x));
+  }
+}
+
 TEST(Csr, ASolveThatCannotBeDoneSaysWhy) {
   const csr_matrix a(array<double, 2, device>{{1, 0}, {3, 0}});
   const array<double, 1, device> b = {1, 5};

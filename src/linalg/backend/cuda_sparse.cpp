@@ -1,6 +1,7 @@
 // Sparse products and triangular solves by cuSPARSE.
 #include <cusparse.h>
 
+#include <algorithm>
 #include <memory>
 
 #include <weft/runtime/atomic.hpp>
@@ -28,6 +29,10 @@ struct cusparse_library {
 };
 
 constexpr cusparseOperation_t as_given = CUSPARSE_OPERATION_NON_TRANSPOSE;
+
+/// cuSPARSE may spread the columns of a dense operand over an axis of the grid that has at most 65,535
+/// groups.
+constexpr index_t most_columns = 65520;
 
 /// The descriptors of `a`, `out` and `b`. One column without gaps is a vector, which has faster routines.
 struct descriptors {
@@ -101,7 +106,7 @@ bool is_aligned(const stack& dense) { return reinterpret_cast<std::intptr_t>(den
 /// For a product, each line must start so too.
 bool suits_product(const stack& dense) {
   const stack lines = dense.runs_by_rows() ? dense : dense.transposed();
-  return is_aligned(dense) && lines.column_step() == 1 &&
+  return dense.columns() <= most_columns && is_aligned(dense) && lines.column_step() == 1 &&
          (dense.columns() == 1 ||
           (lines.row_step() >= lines.columns() && lines.row_step() * dense.element_size % widest_word == 0));
 }
@@ -121,6 +126,36 @@ struct find_zero_diagonal {
     if (a.diagonal(i) == T{}) atomic_min(*failure, i);
   }
 };
+
+void substitute_in_cusparse(const context& call, const stack& x, const sparse_argument& a, triangle part,
+                            const stack& b) {
+  const blas_matrix result = for_cusparse(call, x, use::write);
+  const blas_matrix right = for_cusparse(call, b, use::read);
+  const descriptors job(call, result, a, right);
+  cusparseFillMode_t half = is_lower(part) ? CUSPARSE_FILL_MODE_LOWER : CUSPARSE_FILL_MODE_UPPER;
+  cusparseDiagType_t diagonal = is_unit(part) ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT;
+  job.sparse.check(cusparseSpMatSetAttribute(job.a.get(), CUSPARSE_SPMAT_FILL_MODE, &half, sizeof half));
+  job.sparse.check(
+      cusparseSpMatSetAttribute(job.a.get(), CUSPARSE_SPMAT_DIAG_TYPE, &diagonal, sizeof diagonal));
+  job.sparse.use([&](cusparseHandle_t handle) {
+    if (job.out_vector) {
+      const auto plan = job.make(cusparseSpSV_createDescr, cusparseSpSV_destroyDescr);
+      const auto run = [&](auto routine, auto... last) {
+        return routine(handle, as_given, job.one, job.a.get(), job.b_vector.get(), job.out_vector.get(),
+                       job.type, CUSPARSE_SPSV_ALG_DEFAULT, plan.get(), last...);
+      };
+      job.solve(run, cusparseSpSV_bufferSize, cusparseSpSV_analysis, cusparseSpSV_solve);
+    } else {
+      const auto plan = job.make(cusparseSpSM_createDescr, cusparseSpSM_destroyDescr);
+      const auto run = [&](auto routine, auto... last) {
+        return routine(handle, as_given, as_given, job.one, job.a.get(), job.b_matrix.get(),
+                       job.out_matrix.get(), job.type, CUSPARSE_SPSM_ALG_DEFAULT, plan.get(), last...);
+      };
+      job.solve(run, cusparseSpSM_bufferSize, cusparseSpSM_analysis, cusparseSpSM_solve);
+    }
+  });
+  copy(call, x, result);
+}
 
 }  // namespace
 
@@ -153,32 +188,10 @@ index_t solve_sparse_on_device(const context& call, const stack& x, const sparse
     return no_failure;
   }
   note(strategy::vendor);
-  const blas_matrix result = for_cusparse(call, x, use::write);
-  const blas_matrix right = for_cusparse(call, b, use::read);
-  const descriptors job(call, result, a, right);
-  cusparseFillMode_t half = is_lower(part) ? CUSPARSE_FILL_MODE_LOWER : CUSPARSE_FILL_MODE_UPPER;
-  cusparseDiagType_t diagonal = is_unit(part) ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT;
-  job.sparse.check(cusparseSpMatSetAttribute(job.a.get(), CUSPARSE_SPMAT_FILL_MODE, &half, sizeof half));
-  job.sparse.check(
-      cusparseSpMatSetAttribute(job.a.get(), CUSPARSE_SPMAT_DIAG_TYPE, &diagonal, sizeof diagonal));
-  job.sparse.use([&](cusparseHandle_t handle) {
-    if (job.out_vector) {
-      const auto plan = job.make(cusparseSpSV_createDescr, cusparseSpSV_destroyDescr);
-      const auto run = [&](auto routine, auto... last) {
-        return routine(handle, as_given, job.one, job.a.get(), job.b_vector.get(), job.out_vector.get(),
-                       job.type, CUSPARSE_SPSV_ALG_DEFAULT, plan.get(), last...);
-      };
-      job.solve(run, cusparseSpSV_bufferSize, cusparseSpSV_analysis, cusparseSpSV_solve);
-    } else {
-      const auto plan = job.make(cusparseSpSM_createDescr, cusparseSpSM_destroyDescr);
-      const auto run = [&](auto routine, auto... last) {
-        return routine(handle, as_given, as_given, job.one, job.a.get(), job.b_matrix.get(),
-                       job.out_matrix.get(), job.type, CUSPARSE_SPSM_ALG_DEFAULT, plan.get(), last...);
-      };
-      job.solve(run, cusparseSpSM_bufferSize, cusparseSpSM_analysis, cusparseSpSM_solve);
-    }
-  });
-  copy(call, x, result);
+  for (index_t first = 0; first < x.columns(); first += most_columns) {
+    const index_t end = std::min(first + most_columns, x.columns());
+    substitute_in_cusparse(call, x.columns(first, end), a, part, b.columns(first, end));
+  }
   return no_failure;
 }
 

@@ -25,13 +25,8 @@ index_t first_to_fail(index_t count, index_t bytes, const Step& step) {
   return first;
 }
 
-/// The traffic to share among weft's threads: none for matrices that OpenBLAS shares among its own.
-inline index_t bytes_to_share(const stack& a, const stack& b) {
-  constexpr index_t threaded_by_openblas = 64;
-  for (const stack& each : {a, b}) {
-    if (each.rows() * each.columns() >= threaded_by_openblas * threaded_by_openblas) return 0;
-  }
-  return a.bytes() + b.bytes();
-}
+/// The traffic to share among weft's threads, for calls of OpenBLAS: none for matrices that it shares among
+/// its own, and no more than makes as many threads as it can serve.
+index_t bytes_to_share(const stack& a, const stack& b);
 
 }  // namespace weft::inline WEFT_ABI::detail::linalg

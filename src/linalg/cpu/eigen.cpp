@@ -1,4 +1,6 @@
 // Eigenvalues through LAPACK, a matrix at a time.
+#include <cstdlib>
+#include <memory>
 #include <vector>
 
 #include <weft/backend/submit.hpp>
@@ -11,14 +13,39 @@
 namespace weft::inline WEFT_ABI::detail::linalg {
 namespace {
 
+template <class T>
+std::unique_ptr<T, void (*)(void*)> workspace(lapack_int count) {
+  return {static_cast<T*>(allocate_host(static_cast<std::size_t>(count) * sizeof(T))), std::free};
+}
+
+/// With the workspaces that LAPACK's manual asks for, and room for blocks. Before LAPACK 3.12, a query gives
+/// their sizes rounded to the nearest float, which from 2,895 rows on can be too small.
+template <class T>
+lapack_int call_heevd(lapack_int n, T* a, real_t<T>* values) {
+  constexpr lapack_int block = 64;
+  const lapack_int words = (is_complex<T> ? n * n + 2 * n : 2 * n * n + 6 * n + 1) + block * n;
+  const lapack_int reals = is_complex<T> ? 2 * n * n + 5 * n + 1 : 1, integers = 5 * n + 3;
+  const auto work = workspace<T>(words);
+  const auto real_work = workspace<real_t<T>>(reals);
+  const auto integer_work = workspace<lapack_int>(integers);
+  if (!work || !real_work || !integer_work) return LAPACK_WORK_MEMORY_ERROR;
+  const auto run = [&](auto... only_if_complex) {
+    return lapack<T>::heevd(LAPACK_COL_MAJOR, 'V', 'L', n, a, n, values, work.get(), words,
+                            only_if_complex..., integer_work.get(), integers);
+  };
+  if constexpr (is_complex<T>) {
+    return run(real_work.get(), reals);
+  } else {
+    return run();
+  }
+}
+
 /// `a` lies by columns without gaps, and is destroyed. False if the iteration does not converge.
 template <class T>
 bool decompose_hermitian(const char* operation, lapack_int n, matrix<T> a, matrix<real_t<T>> values,
                          matrix<T> vectors) {
   std::vector<real_t<T>> found(static_cast<std::size_t>(n));
-  if (checked(lapack<T>::heevd(LAPACK_COL_MAJOR, 'V', 'L', n, a.data, n, found.data()), operation, "heevd") !=
-      0)
-    return false;
+  if (checked(call_heevd(n, a.data, found.data()), operation, "heevd") != 0) return false;
   for (index_t k = 0; const real_t<T> value : found) values(k++) = value;
   alone{}.each({0, n}, {0, n}, [&](index_t i, index_t k) { vectors(i, k) = a(i, k); });
   return true;
@@ -70,7 +97,7 @@ void decompose(const context& call, const argument& values, const argument& vect
   require_output(call, "eigenvectors", vectors, a.shape);
   const stack given = stack::of(a), line = stack::of(values, true, false), square = stack::of(vectors);
   if (given.size() == 0) return;
-  // LAPACK counts the 2 n² + 6 n + 1 words of its workspace in 32 bits.
+  // LAPACK counts the more than 2 n² words of its workspace in 32 bits.
   constexpr index_t largest = 32000;
   if (given.rows() > largest) {
     throw shape_error(std::string(operation) + ": the matrices of shape " + describe(a.shape) +

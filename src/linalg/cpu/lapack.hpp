@@ -18,16 +18,16 @@ namespace weft::inline WEFT_ABI::detail::linalg {
 template <class T>
 struct lapack;
 
-#define WEFT_LAPACK(T, prefix, hermitian)                           \
-  template <>                                                       \
-  struct lapack<T> {                                                \
-    static constexpr auto gemm = cblas_##prefix##gemm;              \
-    static constexpr auto gemv = cblas_##prefix##gemv;              \
-    static constexpr auto trsm = cblas_##prefix##trsm;              \
-    static constexpr auto getrf = LAPACKE_##prefix##getrf_work;     \
-    static constexpr auto potrf = LAPACKE_##prefix##potrf_work;     \
-    static constexpr auto geev = LAPACKE_##prefix##geev;            \
-    static constexpr auto heevd = LAPACKE_##prefix##hermitian##evd; \
+#define WEFT_LAPACK(T, prefix, hermitian)                                \
+  template <>                                                            \
+  struct lapack<T> {                                                     \
+    static constexpr auto gemm = cblas_##prefix##gemm;                   \
+    static constexpr auto gemv = cblas_##prefix##gemv;                   \
+    static constexpr auto trsm = cblas_##prefix##trsm;                   \
+    static constexpr auto getrf = LAPACKE_##prefix##getrf_work;          \
+    static constexpr auto potrf = LAPACKE_##prefix##potrf_work;          \
+    static constexpr auto geev = LAPACKE_##prefix##geev;                 \
+    static constexpr auto heevd = LAPACKE_##prefix##hermitian##evd_work; \
   }
 
 WEFT_LAPACK(float, s, sy);

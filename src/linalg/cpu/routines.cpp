@@ -1,5 +1,7 @@
 // OpenBLAS and LAPACKE, and plain loops for matrices that are too small to repay a call.
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include <weft/backend/submit.hpp>
@@ -19,6 +21,14 @@ namespace {
 template <class Step>
 void submit_each(const context& call, index_t count, index_t bytes, const Step& step) {
   submit(side::host, [=] { each_position(count, bytes, step); }, call.what);
+}
+
+/// Each caller takes one of a number of buffers that is fixed when OpenBLAS is built, and it ends the program
+/// when they run out. A build without threads has no such figure, and may have no locks.
+index_t most_callers_of_openblas() {
+  constexpr const char* key = "MAX_THREADS=";
+  const char* const found = std::strstr(openblas_get_config(), key);
+  return found != nullptr ? std::strtol(found + std::strlen(key), nullptr, 10) : 1;
 }
 
 CBLAS_TRANSPOSE operation_for(bool transposes) { return transposes ? CblasTrans : CblasNoTrans; }
@@ -178,6 +188,16 @@ void solve_column(const sparse_rows<T>& a, triangle part, index_t order, matrix<
 }  // namespace
 
 const routines cpu_routines = {multiply, factor, substitute, multiply_sparse};
+
+index_t bytes_to_share(const stack& a, const stack& b) {
+  constexpr index_t threaded_by_openblas = 64;
+  for (const stack& each : {a, b}) {
+    if (each.rows() * each.columns() >= threaded_by_openblas * threaded_by_openblas) return 0;
+  }
+  static const index_t callers = most_callers_of_openblas();
+  const index_t bytes = a.bytes() + b.bytes(), each = planner_thresholds().bytes_per_thread;
+  return bytes / each > callers ? callers * each : bytes;
+}
 
 index_t solve_sparse_on_cpu(const context& call, const stack& x, const sparse_argument& given, triangle part,
                             const stack& b) {

@@ -146,6 +146,8 @@ stream_record& activate_stream(int device, std::optional<driver::stream_handle> 
 
 stream_record& own_stream(int device) {
   properties_of(device);
+  // First, or the driver would return to device 0 after making the stream, and CUDA start a context there.
+  driver::select(device);
   if (own[device] == nullptr) own[device] = &take_stream(device);
   thread_local const thread_lease lease;
   return *own[device];
@@ -263,6 +265,12 @@ void wait_for_all_streams() {
     }
   }
   for (driver::stream_handle handle : handles) driver::wait(handle);
+}
+
+void wait_for_whole_device(int device) {
+  // CUDA refuses this wait during a capture, which it also spoils.
+  const std::lock_guard lock(registry().state_of(device).capture_mutex);
+  driver::wait_for_device(device);
 }
 
 void wait_if_busy() {

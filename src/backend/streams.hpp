@@ -51,6 +51,8 @@ void report_faults(driver::stream_handle stream);
 /// The host waits, and throws what kernels have reported. The profiler is not told.
 void wait_for_stream(stream_record& record);
 void wait_for_all_streams();
+/// Other libraries' work too, as far as the back end can.
+void wait_for_whole_device(int device);
 
 /// Memory on the current device that work on any stream may use. Null if there is no room.
 void* allocate_for_any_stream(std::size_t bytes);

@@ -140,18 +140,20 @@ template <class Managed>
 struct exported {
   Managed managed;
   any_view elements;
+  int device;  ///< The one to wait for. Pinned elements name none.
 
   static void destroy(Managed* managed) {
     const std::unique_ptr<exported> self(static_cast<exported*>(managed->context));
     // The consumer may still have work queued, on streams that weft does not know.
     try {
-      if (self->elements.memory != memory_kind::host) driver::wait_for_device(self->elements.device);
+      if (self->elements.memory != memory_kind::host) wait_for_whole_device(self->device);
     } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): the next wait fails too.
     }
   }
 
   static Managed* make(const any_view& given) {
-    auto* const self = new exported{{}, given};
+    auto* const self =
+        new exported{{}, given, given.memory == memory_kind::pinned ? current_device() : given.device};
     any_view& own = self->elements;
     const auto bits = static_cast<std::uint8_t>(8 * dtype_bytes(own.type));
     self->managed.elements = {own.data,         dlpack_device_of(own), own.rank, code_of(own.type), bits, 1,

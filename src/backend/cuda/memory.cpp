@@ -2,6 +2,7 @@
 #include <map>
 #include <mutex>
 
+#include "../fallback/pool.hpp"
 #include "cuda.hpp"
 
 namespace weft::inline WEFT_ABI::detail::driver {
@@ -40,6 +41,14 @@ void* allocate(std::size_t bytes, int device, stream_handle stream) {
 void release(void* data, stream_handle stream) noexcept { cudaFreeAsync(data, native(stream)); }
 
 void trim(int device) { check(cudaMemPoolTrimTo(pool_of(device), 0), "allocate"); }
+
+void* allocate_unpooled(std::size_t bytes, int device) {
+  const device_scope scope(device);
+  void* data = nullptr;
+  return found_room(cudaMalloc(&data, bytes)) ? data : nullptr;
+}
+
+void release_unpooled(void* data, int /*device*/) noexcept { cudaFree(data); }
 
 void* allocate_shared(memory_kind kind, std::size_t bytes) {
   void* data = nullptr;

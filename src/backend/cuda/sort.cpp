@@ -21,6 +21,8 @@ void call_cub(const sort_job& job, void* workspace, std::size_t& bytes) {
   auto keys = both<Key>(job.data.keys, job.spare.keys);
   const auto count = static_cast<sort_position>(job.length);
   const cudaStream_t stream = driver::stream();
+  // CUB would take the error of an earlier call, which the program may have handled, for its own.
+  (void)cudaGetLastError();
   const auto bring_home = [&](void* data, const void* spare, std::size_t element_bytes) {
     driver::check(cudaMemcpyAsync(data, spare, count * element_bytes, cudaMemcpyDeviceToDevice, stream),
                   "sort");

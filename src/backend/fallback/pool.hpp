@@ -1,4 +1,4 @@
-// What a back end supplies in place of `allocate`, `release` and `trim`, if it takes those from pool.cpp.
+// Device memory straight from the vendor. With these, pool.cpp supplies `allocate`, `release` and `trim`.
 #pragma once
 
 #include "../driver.hpp"

@@ -32,7 +32,8 @@ halo_plan::halo_plan(const distributed::halo_options& options, std::span<const h
       layout_(lay_out_halos(options, arrays)),
       patches_(copy_for_kernels(on_device_, std::exchange(layout_.patches, {}))),
       buffer_(on_device_, layout_.bytes, layout_.owned.bytes + layout_.in_halo.bytes),
-      messages_(arrays[0].blocks->ranks) {
+      messages_(arrays[0].blocks->ranks),
+      agreement_(options, arrays) {
   for (const halo_operand& array : arrays) members_.push_back({array.blocks, array.halo, array.words, {}});
 }
 
@@ -61,15 +62,16 @@ void halo_plan::start(halo_direction direction, std::span<const halo_operand> ar
     members_[i].elements = arrays[i].elements;
     run(patch_action::pack, members_[i], from.rounds[i].front(), from.rounds[i].back());
   }
+  const message_tag tag = agreement_.start(direction);
   if (from.messages.empty() && to.messages.empty()) return;
   buffer_.hand_to_mpi(name_of(direction), from.offset, from.bytes);
-  const message_tag tag = exchanges() ? message_tag::halo_exchange : message_tag::halo_accumulate;
   for (const message& part : to.messages) messages_.receive(tag, buffer_.for_mpi(), part);
   for (const message& part : from.messages) messages_.send(tag, buffer_.for_mpi(), part);
 }
 
 void halo_plan::finish() {
   const halo_side& to = exchanges() ? layout_.in_halo : layout_.owned;
+  agreement_.finish(name_of(direction_));
   messages_.wait(name_of(direction_));
   if (on_device_) order_.claim();
   buffer_.take_from_mpi(to.offset, to.bytes);

@@ -2,6 +2,7 @@
 
 #include <weft/distributed/halo.hpp>
 
+#include "halo_agreement.hpp"
 #include "halo_layout.hpp"
 #include "message_buffer.hpp"
 #include "stream_order.hpp"
@@ -43,6 +44,7 @@ class halo_plan {
   message_buffer buffer_;
   stream_order order_;
   message_set messages_;
+  halo_agreement agreement_;
   halo_direction direction_ = halo_direction::exchange;
   bool is_idle_ = true, is_abandoned_ = false;
 };

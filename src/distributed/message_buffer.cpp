@@ -6,10 +6,14 @@
 namespace weft::inline WEFT_ABI::detail {
 
 message_buffer::message_buffer(bool on_device, index_t bytes, index_t carried_bytes)
-    : on_device_(on_device),
-      bytes_(bytes),
-      packed_(on_device ? memory_kind::device : memory_kind::host, static_cast<std::size_t>(bytes)) {
-  if (on_device && !distributed::is_gpu_aware()) {
+    : on_device_(on_device), bytes_(bytes) {
+  const auto size = static_cast<std::size_t>(bytes);
+  if (!on_device) {
+    packed_ = storage(memory_kind::host, size);
+  } else if (distributed::is_gpu_aware()) {
+    packed_ = device_memory_for_mpi(size);
+  } else {
+    packed_ = storage(memory_kind::device, size);
     pinned_ = storage(memory_kind::pinned, static_cast<std::size_t>(carried_bytes));
   }
 }

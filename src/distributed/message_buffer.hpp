@@ -4,6 +4,9 @@
 
 namespace weft::inline WEFT_ABI::detail {
 
+/// Device memory of a kind that a GPU-aware MPI can share between the ranks of a node.
+storage device_memory_for_mpi(std::size_t bytes);
+
 /// Bytes that kernels pack and unpack, and MPI carries. Device bytes have a pinned copy unless MPI is
 /// GPU-aware.
 class message_buffer {

@@ -25,7 +25,13 @@ struct message {
   index_t offset, bytes;
 };
 
-enum class message_tag : std::uint8_t { halo_exchange, halo_accumulate, blocks, states, records };
+/// Halos take all the tags from their first on.
+enum class message_tag : std::int16_t {
+  blocks,
+  states,
+  records,
+  first_of_halos
+};  // NOLINT(performance-enum-size)
 
 /// Messages in flight. If it dies before they arrive, their buffers are never freed.
 class message_set {

@@ -30,13 +30,13 @@ distributed::communicator ranks_on_this_node(const distributed::communicator& ra
 
 /// The cores that any of the ranks may run on.
 int cores_of(const distributed::communicator& node) {
-  cpu_set_t allowed;
-  CPU_ZERO(&allowed);
-  sched_getaffinity(0, sizeof allowed, &allowed);
+  // Linux refuses a set that is too small for the machine. It can have 8,192 processors, and one set 1,024.
+  cpu_set_t allowed[8] = {};
+  sched_getaffinity(0, sizeof allowed, allowed);
   detail::check_mpi(
-      MPI_Allreduce(MPI_IN_PLACE, &allowed, sizeof allowed, MPI_BYTE, MPI_BOR, node.native_handle()),
+      MPI_Allreduce(MPI_IN_PLACE, allowed, sizeof allowed, MPI_BYTE, MPI_BOR, node.native_handle()),
       "MPI_Allreduce");
-  return CPU_COUNT(&allowed);
+  return CPU_COUNT_S(sizeof allowed, allowed);
 }
 
 }  // namespace

@@ -24,7 +24,9 @@ int main(int argc, char** argv) {
       save_npy(argv[2], u);
     }
     if (how == "all") load_npy("no such file.npy", u);
-    if (how == "mismatch" && world.rank() == 0) {
+    exchange_halos(u, v);
+    if (how == "old_mismatch") exchange_halos(u);
+    if (how.ends_with("mismatch") && world.rank() == 0) {
       exchange_halos(u);
     } else {
       exchange_halos(u, v);

@@ -29,8 +29,11 @@ class Failure(unittest.TestCase):
             self.check("before_save", 1, "rank 2: no field to save", f"{folder}/u.npy")
             self.assertEqual(list(Path(folder).iterdir()), [])
 
-    def test_ranks_exchange_different_arrays(self) -> None:
-        self.check("mismatch", 1, "rank 1: exchange_halos: rank 0 sent less than the 16 bytes expected")
+    def test_one_rank_alone_exchanges_new_halos(self) -> None:
+        self.check("new_mismatch", 1, "rank 0: exchange_halos: the ranks give different halos")
+
+    def test_ranks_mix_up_exchanges_that_all_have_made(self) -> None:
+        self.check("old_mismatch", 1, "rank 1: exchange_halos: rank 0 sent less than the 16 bytes expected")
 
 
 if __name__ == "__main__":

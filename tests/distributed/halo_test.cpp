@@ -169,6 +169,16 @@ TEST(Halos, ThroughPinnedBuffers) {
   check_random_halos<3, device, double, complex<float>>(8, 5, 3);
 }
 
+// A lone rank sends nothing, so any MPI will do.
+TEST(Halos, ThroughTheBuffersOfAGpuAwareMpi) {
+  const forced_staging staging(false);
+  const model<2> known{
+      partition<2>(MPI_COMM_SELF, shape(9, 7), {.periodic = {true, true}}), shape(2, 1), {}, 3};
+  auto u = array_for<double>(known);
+  exchange_halos(u);
+  expect_codes(u, known.exchanged());
+}
+
 model<2> torus(index_t salt) {
   static const partition<2> blocks(MPI_COMM_WORLD, shape(200, 150), {.periodic = {true, true}});
   return {blocks, shape(2, 2), {}, salt};
@@ -277,6 +287,33 @@ TEST(Halos, MemoryFollowsTheBlockAndGoesWithThePartition) {
     EXPECT_LT(memory_statistics<host>().bytes_in_use - before, sizeof(float) * 310 * 310);
   }
   EXPECT_EQ(memory_statistics<host>().bytes_in_use, before);
+}
+
+TEST(Halos, ThatDifferAmongTheRanksAreRefusedOnAll) {
+  const partition<2> blocks(MPI_COMM_WORLD, shape(20, 15), {.periodic = {true, true}});
+  if (blocks.ranks().size() == 1) return;
+  const bool is_odd_one = blocks.ranks().rank() == 1;
+  distributed::array<double, 2, device> uneven(blocks, is_odd_one ? 0 : 1);
+  const std::string widths = is_odd_one ? "(0, 0)" : "(1, 1)";
+  expect_refusal("exchange_halos: the ranks give different halos; this one gives " + widths,
+                 [&] { exchange_halos(uneven); });
+  auto u = array_for<double>(model<2>{blocks, shape(2, 2), {}, 1});
+  expect_refusal("different halos", [&] { accumulate_halos({.depth = is_odd_one ? 1 : 2}, u); });
+  expect_refusal("different halos", [&] { exchange_halos({.corners = !is_odd_one}, u); });
+  const model<2> later{blocks, shape(2, 2), {}, 2};
+  u = array_for<double>(later);
+  exchange_halos(u);
+  expect_codes(u, later.exchanged());
+}
+
+TEST(Halos, NeedNotBePlannedByAllRanksAtOnce) {
+  auto a = array_for<index_t>(torus(1)), b = array_for<index_t>(torus(2));
+  auto first = start_exchange(a);
+  if (a.blocks().ranks().rank() == 0) first.finish();
+  exchange_halos(b);
+  first.finish();
+  expect_codes(a, torus(1).exchanged());
+  expect_codes(b, torus(2).exchanged());
 }
 
 TEST(Halos, BadArgumentsAreRefused) {

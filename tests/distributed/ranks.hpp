@@ -79,9 +79,9 @@ void expect_refusal(const std::string& words, const std::function<void()>& call)
   }
 }
 
-/// Takes device data through pinned buffers while it lives, whatever the MPI.
+/// Takes device data through pinned buffers while it lives, or does not, whatever the MPI.
 struct forced_staging {
-  forced_staging() { setenv("WEFT_GPU_AWARE_MPI", "0", 1); }
+  explicit forced_staging(bool stages = true) { setenv("WEFT_GPU_AWARE_MPI", stages ? "0" : "1", 1); }
   forced_staging(const forced_staging&) = delete;
   ~forced_staging() { unsetenv("WEFT_GPU_AWARE_MPI"); }
 };

@@ -9,6 +9,10 @@
 
 #include <weft/core/error.hpp>
 
+#include "../../backend/fallback/pool.hpp"
+#include "../../backend/streams.hpp"
+#include "../message_buffer.hpp"
+
 namespace weft::inline WEFT_ABI::distributed {
 namespace {
 
@@ -43,3 +47,22 @@ bool is_gpu_aware() {
 }
 
 }  // namespace weft::inline WEFT_ABI::distributed
+
+namespace weft::inline WEFT_ABI::detail {
+
+storage device_memory_for_mpi(std::size_t bytes) {
+#if WEFT_BACKEND_CUDA
+  // Open MPI and UCX pass memory on through cuIpcGetMemHandle, which refuses that of a stream-ordered pool.
+  if (bytes == 0) return {};
+  void* const data = driver::allocate_unpooled(bytes, current_stream().device);
+  if (data == nullptr)
+    throw out_of_memory("allocate: no room for " + std::to_string(bytes) +
+                        " bytes of messages on the device");
+  const auto give_back = [](void* memory) { driver::release_unpooled(memory, 0); };
+  return storage::adopt(memory_kind::device, data, bytes, give_back, data);
+#else
+  return {memory_kind::device, bytes};
+#endif
+}
+
+}  // namespace weft::inline WEFT_ABI::detail

@@ -10,8 +10,6 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <weft/core/error.hpp>
-
 namespace weft::apps {
 namespace {
 
@@ -65,6 +63,9 @@ void unify_line_ends(std::string& text) {
 }
 
 }  // namespace
+
+input_error::input_error(std::string_view path, std::size_t line, std::string_view cause)
+    : weft::error(fmt::format("{}, line {}: {}", path, line, cause)) {}
 
 std::string read_text(const std::string& path, std::size_t most_bytes) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

@@ -5,7 +5,21 @@
 #include <string>
 #include <string_view>
 
+#include <weft/core/error.hpp>
+
 namespace weft::apps {
+
+/// What is wrong with the contents of a file.
+class input_error : public weft::error {
+ public:
+  using weft::error::error;
+  input_error(std::string_view path, std::size_t line, std::string_view cause);
+};
+
+struct text_file {
+  std::string path;  ///< As the user gave it.
+  std::string text;
+};
 
 /// With LF line ends and no byte order mark. The file may be a pipe. Throws io_error if it cannot be read,
 /// is not text, or is too long.

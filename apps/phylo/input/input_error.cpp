@@ -4,9 +4,6 @@
 
 namespace weft::phylo {
 
-input_error::input_error(std::string_view path, std::size_t line, std::string_view cause)
-    : weft::error(fmt::format("{}, line {}: {}", path, line, cause)) {}
-
 input_error syntax_error(std::string_view path, std::size_t line, std::string_view detail) {
   return {path, line, fmt::format("syntax error: {}", detail)};
 }

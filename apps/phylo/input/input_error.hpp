@@ -5,20 +5,13 @@
 #include <string>
 #include <string_view>
 
-#include <weft/core/error.hpp>
-
 #include "apps/common/text.hpp"
 
 namespace weft::phylo {
 
-class input_error : public weft::error {
- public:
-  using weft::error::error;
-  input_error(std::string_view path, std::size_t line, std::string_view cause);
-};
+using apps::cite;
+using apps::input_error;
 
 input_error syntax_error(std::string_view path, std::size_t line, std::string_view detail);
-
-using apps::cite;
 
 }  // namespace weft::phylo

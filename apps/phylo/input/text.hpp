@@ -14,12 +14,10 @@ namespace weft::phylo {
 /// So that any count of taxa, nodes or sites fits 32 bits.
 inline constexpr std::size_t most_file_bytes = 2'000'000'000;
 
-struct text_file {
-  std::string path;  ///< As the user gave it.
-  std::string text;  ///< With LF line ends, and no byte order mark or NUL.
-};
+using apps::text_file;
 
 /// Refuses a file that cannot be read, is not text, or holds only blanks. It may be a pipe.
+/// The text has LF line ends, and no byte order mark or NUL.
 text_file read_text_file(const std::string& path);
 
 struct text_line {

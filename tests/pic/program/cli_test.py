@@ -198,6 +198,14 @@ class Refusals(ProgramTest):
         )
         self.assertRegex(Path("energy.csv").read_text(), r"\Astep,.*\n0,.*\n1,.*\n\Z")
 
+    def test_a_failed_write_to_standard_output_is_reported_once(self):
+        with PLASMA.open("rb") as read_only:
+            result = subprocess.run(
+                [PROGRAM, PLASMA, "--check"], stdout=read_only, stderr=subprocess.PIPE, text=True, check=False
+            )
+        self.assertEqual(result.returncode, 1)
+        self.assertEqual(result.stderr, "weft-pic: cannot write to standard output: Bad file descriptor\n")
+
 
 class Energy(ProgramTest):
     def test_rows_and_their_sums(self):

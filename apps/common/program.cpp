@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <string>
 #include <string_view>
 #include <system_error>
 
@@ -24,7 +25,7 @@ int fail(const char* program, std::string_view message) {
   std::clearerr(stdout);  // One cause is enough, should another run_main enclose this one.
   do {
     const std::size_t length = std::min(message.find('\n'), message.size());
-    std::fprintf(stderr, "%s: %.*s\n", program, static_cast<int>(length), message.data());
+    std::fprintf(stderr, "%s: %s\n", program, std::string(message.substr(0, length)).c_str());
     message.remove_prefix(std::min(length + 1, message.size()));
   } while (!message.empty());
   return EXIT_FAILURE;

@@ -10,8 +10,6 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <weft/core/error.hpp>
-
 namespace weft::apps {
 namespace {
 
@@ -66,6 +64,9 @@ void unify_line_ends(std::string& text) {
 
 }  // namespace
 
+input_error::input_error(std::string_view path, std::size_t line, std::string_view cause)
+    : weft::error(fmt::format("{}, line {}: {}", path, line, cause)) {}
+
 std::string read_text(const std::string& path, std::size_t most_bytes) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string text = read_bytes(path, most_bytes);
@@ -87,9 +88,8 @@ std::string cite(std::string_view text) {
     const auto byte = static_cast<unsigned char>(c);
     result += byte < ' ' || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
-  // Pasted from a web page, it looks like a blank but is none.
-  for (std::size_t at = 0; (at = result.find("\xC2\xA0", at)) != std::string::npos;)
-    result.replace(at, 2, "<no-break space>");
+  for (std::size_t at = 0; (at = result.find(no_break_space, at)) != std::string::npos;)
+    result.replace(at, no_break_space.size(), "<no-break space>");
   return result + (text.size() > longest ? "...'" : "'");
 }
 

@@ -1,26 +1,20 @@
-#include <cerrno>
 #include <charconv>
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
-#include <exception>
-#include <new>
 #include <string>
 #include <system_error>
 #include <type_traits>
 
 #include <fmt/core.h>
-#include <CLI/CLI.hpp>
 
-#include <weft/core/config.hpp>
-
+#include "apps/common/command_line.hpp"
+#include "apps/common/program.hpp"
 #include "apps/common/text.hpp"
 #include "apps/track/cli/commands.hpp"
 
 namespace weft::track {
 namespace {
 
-constexpr int usage_status = 2;
 constexpr int most_particles = 200'000;
 
 CLI::Option* add_path(CLI::App& command, const char* name, std::string& path, const char* description) {
@@ -94,7 +88,6 @@ void add_plot(CLI::App& app, plot_arguments& given) {
 
 int run(int argc, char** argv) {
   CLI::App app("Finds the tracks of charged particles in TrackML events, on a CPU or a GPU", program_name);
-  app.set_version_flag("--version", "weft-track " WEFT_VERSION);
   app.require_subcommand(0, 1);
   app.footer("Files are CSV, plain or gzipped, in mm and GeV. An output whose name ends in .gz is gzipped.");
   find_arguments find;
@@ -105,29 +98,12 @@ int run(int argc, char** argv) {
   add_score(app, score);
   add_simulate(app, simulate);
   add_plot(app, plot);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& mistake) {
-    return app.exit(mistake) == 0 ? EXIT_SUCCESS : usage_status;
-  }
-  if (!app.get_subcommands().empty()) return EXIT_SUCCESS;
-  std::fputs(app.help().c_str(), stderr);
-  return usage_status;
+  return apps::parse_command_line(app, argc, argv).value_or(EXIT_SUCCESS);
 }
 
 }  // namespace
 }  // namespace weft::track
 
 int main(int argc, char** argv) {
-  try {
-    const int status = weft::track::run(argc, argv);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-    return status;
-  } catch (const std::bad_alloc&) {
-    std::fputs("weft-track: out of memory\n", stderr);
-  } catch (const std::exception& failure) {
-    std::fprintf(stderr, "weft-track: %s\n", failure.what());
-  }
-  return EXIT_FAILURE;
+  return weft::apps::run_main(weft::track::program_name, [&] { return weft::track::run(argc, argv); });
 }

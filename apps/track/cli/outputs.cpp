@@ -43,7 +43,6 @@ outputs::outputs(std::vector<std::string> inputs) : inputs_(std::move(inputs)) {
   for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGTERM}) {
     if (std::signal(signal, remove_temporaries_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails the write, as a full disk does.
 }
 
 outputs::~outputs() { temporary_count = 0; }

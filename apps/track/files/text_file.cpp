@@ -35,9 +35,6 @@ void check_stream(gzFile file, const std::string& path) {
 
 }  // namespace
 
-input_error::input_error(std::string_view path, std::size_t line, std::string_view cause)
-    : weft::error(fmt::format("{}, line {}: {}", path, line, cause)) {}
-
 text_file load(const std::string& path, std::size_t most_bytes) {
   const std::unique_ptr<gzFile_s, gzip_closer> file(gzopen(path.c_str(), "rb"));
   if (!file) throw unreadable(path, std::strerror(errno));

@@ -9,22 +9,16 @@
 #include <weft/core/error.hpp>
 #include <weft/core/replacing_file.hpp>
 
+#include "apps/common/text.hpp"
+
 struct z_stream_s;
 
 namespace weft::track {
 
 inline constexpr std::size_t most_file_bytes = std::size_t{1} << 30;
 
-/// What is wrong with the contents of a file.
-class input_error : public weft::error {
- public:
-  using weft::error::error;
-  input_error(std::string_view path, std::size_t line, std::string_view cause);
-};
-
-struct text_file {
-  std::string path, text;
-};
+using apps::input_error;
+using apps::text_file;
 
 /// Unpacks the file if it is gzipped, whatever its name. It may be a pipe. Throws io_error if it cannot be
 /// read to its end, is not text, or is too long.

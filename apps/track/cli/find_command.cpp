@@ -29,15 +29,30 @@ void check_events_differ(const std::vector<std::string>& paths) {
 
 void report(const std::string& title, const found_tracks& found) {
   const find_counts& counts = found.counts;
-  fmt::print(
-      stderr,
-      "{}: {} hits, {} seeds, {} tracks, {} hits unassigned\n"
-      "  branches cut: {} by the limit for a candidate, {} by the limit for a seed, {} by the limit on "
-      "holes\n"
-      "  {} numerical failures, {} buffer growths\n",
-      title, found.track_of_hit.size(), counts.seeds, found.tracks.size(),
-      std::ranges::count(found.track_of_hit, 0), counts.cut_by_hit_limit, counts.cut_by_seed_limit,
-      counts.cut_by_hole_limit, counts.numerical_failures, counts.buffer_growths);
+  fmt::print(stderr, "{}: {} hits, {} seeds, {} tracks, {} hits unassigned\n", title,
+             found.track_of_hit.size(), counts.seeds, found.tracks.size(),
+             std::ranges::count(found.track_of_hit, 0));
+  fmt::print(stderr,
+             "  branches cut: {} by the limit for a candidate, {} for a seed, {} on holes, {} on length, {} "
+             "on quality\n",
+             counts.cut_by_hit_limit, counts.cut_by_seed_limit, counts.cut_by_hole_limit,
+             counts.cut_by_length, counts.cut_by_quality);
+  fmt::print(stderr,
+             "  {} triplets cut by the limit for a hit, {} coincident hits left out, {} numerical failures, "
+             "{} buffer growths\n",
+             counts.cut_triplets, counts.coincident_hits, counts.numerical_failures, counts.buffer_growths);
+}
+
+/// The engine's errors do not know the file that they are about.
+template <class Work>
+auto naming(const std::string& path, const Work& work) {
+  try {
+    return work();
+  } catch (const device_error&) {
+    throw;
+  } catch (const weft::error& failure) {
+    throw input_error(fmt::format("{}: {}", path, failure.what()));
+  }
 }
 
 }  // namespace
@@ -58,8 +73,8 @@ void run_find(const find_arguments& given) {
     const std::string title = has_several ? fmt::format("[{}/{}] {}", i + 1, given.hits.size(), path) : path;
     std::optional<apps::progress> activity(std::in_place, program_name, title);
     const hits_file event = read_hits(path, modules);
-    if (!engine) engine.emplace(modules, given.chosen);
-    const found_tracks found = engine->find(event.hits);
+    if (!engine) naming(given.detector, [&] { engine.emplace(modules, given.chosen); });
+    const found_tracks found = naming(path, [&] { return engine->find(event.hits); });
     activity.reset();
     report(title, found);
 

@@ -3,7 +3,6 @@
 #include <bit>
 #include <string>
 
-#include "apps/track/engine/sort_keys.hpp"
 #include "apps/track/engine/transfer.hpp"
 
 namespace weft::track {
@@ -26,9 +25,7 @@ line<int> binned_order(const geometry& layout, const line<hit>& hits, line<int>&
   const auto key = keys.span();
 
   launch<device>("track/bin/place_keys", hits.shape(), [=] WEFT_FN(index_t i) {
-    const module_axes& plane = g.modules[given(i).module_index];
-    key(i) =
-        key_of(rising_bits(dot(given(i).position, plane.u)), rising_bits(dot(given(i).position, plane.v)));
+    key(i) = place_key(given(i).position, g.modules[given(i).module_index]);
     index(i) = static_cast<int>(i);
   });
   sort_by_key(keys, order);
@@ -91,10 +88,10 @@ line<float> log_densities(const geometry& layout, const line<int>& cell_starts) 
   return result;
 }
 
-/// Copies the hits without an owner, given how many such come before each, and moves the starts with them.
-void keep_unowned(const bins_view& all, span<const int, 1, device> before, span<binned_hit, 1, device> hits,
-                  span<int, 1, device> origins, span<int, 1, device> starts) {
-  launch<device>("track/bin/unowned", shape(all.count), [=] WEFT_FN(index_t i) {
+/// Copies the free hits, given how many such come before each, and moves the starts with them.
+void keep_free(const bins_view& all, span<const int, 1, device> before, span<binned_hit, 1, device> hits,
+               span<int, 1, device> origins, span<int, 1, device> starts) {
+  launch<device>("track/bin/free_hits", shape(all.count), [=] WEFT_FN(index_t i) {
     if (before(i + 1) == before(i)) return;
     hits(before(i)) = all.hits[i];
     origins(before(i)) = static_cast<int>(i);
@@ -115,16 +112,24 @@ hit_bins::hit_bins(const geometry& layout, std::span<const hit> hits)
   log_density_ = log_densities(layout, starts_);
 }
 
-hit_bins::hit_bins(const geometry& layout, const hit_bins& all, const array<int, 1, device>& owners)
+hit_bins::hit_bins(const geometry& layout, const hit_bins& all,
+                   const array<std::uint8_t, 1, device>& is_taken)
     : starts_(all.starts_.shape()) {
   auto before = zeros<int, device>(shape(all.size() + 1));
-  before.view(slice(0, all.size())) = owners < 0;
+  before.view(slice(0, all.size())) = is_taken == 0;
   exclusive_scan_into(before, before);
   const index_t count = before.view(all.size()).to<host>()();
   hits_ = line<binned_hit>(shape(count));
   origins_ = line<int>(shape(count));
-  keep_unowned(all.view(), before.span(), hits_.span(), origins_.span(), starts_.span());
+  keep_free(all.view(), before.span(), hits_.span(), origins_.span(), starts_.span());
   log_density_ = log_densities(layout, starts_);
+}
+
+int hit_bins::fullest_sector() const {
+  constexpr int sectors = 8, width = columns_per_row / sectors;
+  const auto edges = starts_.view(slice(none, none, width));
+  const line<int> counts = edges.view(slice(1, none)) - edges.view(slice(none, -1));
+  return static_cast<int>(max(sum(reshape(counts, shape(-1, rows_per_layer, sectors)), axes(1))));
 }
 
 }  // namespace weft::track

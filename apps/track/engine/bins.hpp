@@ -5,6 +5,7 @@
 #include <span>
 
 #include "apps/track/engine/geometry.hpp"
+#include "apps/track/engine/sort_keys.hpp"
 
 namespace weft::track {
 
@@ -13,6 +14,11 @@ struct binned_hit {
   float radius;
   int module_index;
 };
+
+/// Orders the hits of one module by u and v.
+WEFT_INLINE std::uint64_t place_key(const vec3& position, const module_axes& plane) {
+  return key_of(rising_bits(dot(position, plane.u)), rising_bits(dot(position, plane.v)));
+}
 
 /// atan2(y, x), within 1e-5. Hits and windows both go by it.
 WEFT_INLINE double azimuth_of(const vec3& p) {
@@ -66,8 +72,11 @@ class hit_bins {
  public:
   hit_bins(const geometry& layout, std::span<const hit> hits);
 
-  /// Those of `all` whose owner is negative. Their origins are indices into `all`.
-  hit_bins(const geometry& layout, const hit_bins& all, const array<int, 1, device>& owners);
+  /// Those of `all` that are not taken. Their origins are indices into `all`.
+  hit_bins(const geometry& layout, const hit_bins& all, const array<std::uint8_t, 1, device>& is_taken);
+
+  /// The most hits in an eighth of any layer, cut in phi.
+  int fullest_sector() const;
 
   /// Where each hit stands in what the bins were made from.
   const array<int, 1, device>& origins() const { return origins_; }

@@ -122,15 +122,15 @@ WEFT_INLINE int branch_out(const context& with, index_t item, const candidate& c
   const bool may_miss = !is_hole || c.past.holes + c.past.trailing_holes < chosen.most_holes;
   const double miss_gain = is_hole ? -chosen.hole_cost : 0;
   const double best_gain =
-      gated.passed > 0 && gated.best[0].gain > miss_gain ? gated.best[0].gain : miss_gain;
+      gated.best.size() > 0 && gated.best[0].gain > miss_gain ? gated.best[0].gain : miss_gain;
   const double least_gain =
       std::fmax(best_gain - chosen.branch_margin, chosen.quality_floor - c.past.quality);
 
-  int count = 0, cut = 0;
+  int count = 0, cut = 0, k = 0;
   bool wants_miss = miss_gain >= least_gain;
   if (wants_miss && !may_miss) with.counted.add(cut_by_hole_limit, item);
   wants_miss &= may_miss;
-  for (int k = 0; wants_miss || (k < gated.best.size() && gated.best[k].gain >= least_gain);) {
+  while (wants_miss || (k < gated.best.size() && gated.best[k].gain >= least_gain)) {
     const bool misses = wants_miss && !(k < gated.best.size() && gated.best[k].gain >= miss_gain);
     const gated_hit* const option = misses ? nullptr : &gated.best[k++];
     wants_miss &= !misses;
@@ -167,26 +167,31 @@ WEFT_INLINE int branch_out(const context& with, index_t item, const candidate& c
     }
     branches[count++] = next;
   }
-  with.counted.add(cut_by_hit_limit, item, cut + gated.passed - gated.best.size());
+  const bool is_list_spent = k == gated.best.size();
+  with.counted.add(cut_by_hit_limit, item, cut + (is_list_spent ? gated.best.offered() - k : 0));
+  // A hole beside a good hit was never a branch.
+  with.counted.add(cut_by_quality, item,
+                   (is_list_spent ? 0 : gated.best.offered() - k) +
+                       (best_gain < least_gain && gated.best.size() == 0 ? 1 : 0));
   with.counted.add(numerical_failure, item, gated.failures);
   return count;
 }
 
-enum class fate : std::uint8_t { lives, has_left, has_failed };
+enum class fate : std::uint8_t { lives, has_left, is_too_long, has_failed };
 
-/// Carries a branch to the next layer. It has left if there is none, or no room for more hits.
-WEFT_INLINE fate advance(const context& with, const candidate& from, candidate& to) {
+/// Carries a branch to the next layer. It has left if there is none.
+WEFT_INLINE fate advance(const context& with, const candidate& from, bool is_last_step, candidate& to) {
   constexpr double stopping_qop = 1 / 0.03;
   to.past = from.past;
   const frame axes(from.state.reference.direction);
   if (!is_sound(from.state, axes)) return fate::has_failed;
   const ray now = deviated(from.state.reference, axes, from.state.deviation);
-  if (std::fabs(now.qop) > stopping_qop || from.past.hits > most_hits - most_hits_per_layer)
-    return fate::has_left;
+  if (std::fabs(now.qop) > stopping_qop) return fate::has_left;
 
   route way = from.way;
   const crossing next = way.next(with.layout, helix(now));
   if (next.layer < 0) return fate::has_left;
+  if (is_last_step || from.past.hits > most_hits - most_hits_per_layer) return fate::is_too_long;
   const transport step = propagate<quick_solenoid>(now, axes, next.path);
   to.way = way;
   to.layer = next.layer;

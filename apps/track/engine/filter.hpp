@@ -45,10 +45,10 @@ struct measurement {
 WEFT_INLINE measurement measure(const ray& at, const surroundings& near, const vec3& position,
                                 const module_axes& plane, const sensor& kind) {
   const vec3 turn = at.qop * near.unit_turn, apart = position - at.position;
-  const double height = dot(apart, plane.w), slope = dot(at.direction, plane.w), bend = dot(turn, plane.w);
-  const double straight = height / slope, per_slope = 1 / (slope + straight * bend);
-  const double s = straight - 0.5 * straight * straight * bend * per_slope;
+  // Level with the hit, and not where the ray meets the plane, which is far off if it only grazes it.
+  const double s = dot(apart, at.direction);
   const vec3 direction = at.direction + s * turn, miss = apart - s * at.direction - (0.5 * s * s) * turn;
+  const double slope = dot(at.direction, plane.w), per_slope = 1 / dot(direction, plane.w);
   measurement result;
   result.variances = {squared(kind.sigma_u), squared(kind.sigma_v)};
   result.path = s, result.cos_incidence = std::fabs(slope);

@@ -21,6 +21,7 @@ const settings& checked(const settings& chosen) {
           "1 to 4 seeds for each hit");
   require(chosen.branches_per_candidate >= 1 && chosen.branches_per_candidate <= most_gated,
           "1 to 8 branches for each candidate");
+  require(chosen.least_layers >= 3, "at least 3 layers a track");
   require(chosen.branches_per_seed >= 1 && chosen.most_steps >= 0,
           "a branch for each seed, and a count of steps");
   return chosen;
@@ -48,28 +49,42 @@ class track_list {
   index_t size_ = 0;
 };
 
-/// Gives tracks the numbers of their hits in the whole event, and the hits their owners.
-void commit(span<track, 1, device> tracks, index_t first, span<const int, 1, device> origins,
-            span<int, 1, device> owners) {
+WEFT_INLINE bool coincide(const context& with, int hit, int other) {
+  if (other < 0 || other >= with.bins.count) return false;
+  const binned_hit &a = with.bins.hits[hit], &b = with.bins.hits[other];
+  return a.module_index == b.module_index &&
+         place_key(a.position, with.module_of(hit)) == place_key(b.position, with.module_of(hit));
+}
+
+/// Gives tracks the numbers of their hits in the whole event, and marks those as taken. Of two hits at one
+/// place, only the order of the rows could say which is the track's, so it keeps neither.
+void commit(const context& whole_event, span<track, 1, device> tracks, span<const int, 1, device> origins,
+            span<std::uint8_t, 1, device> is_taken) {
   launch<device>("track/commit", tracks.shape(), [=] WEFT_FN(index_t i) {
-    for (int k = 0; k < tracks(i).count; ++k) {
-      tracks(i).hits[k] = origins(tracks(i).hits[k]);
-      owners(tracks(i).hits[k]) = static_cast<int>(first + i);
+    track& t = tracks(i);
+    int kept = 0;
+    for (int k = 0; k < t.count; ++k) {
+      const int hit = origins(t.hits[k]);
+      is_taken(hit) = 1;
+      if (!coincide(whole_event, hit, hit - 1) && !coincide(whole_event, hit, hit + 1)) t.hits[kept++] = hit;
     }
+    whole_event.counted.add(coincident_hit, i, t.count - kept);
+    t.count = kept;
   });
 }
 
-/// Numbers the tracks whose fit succeeded from 1, and labels the hits in the order in which they were given.
-void label_hits(span<const fitted_track, 1, device> fits, span<const int, 1, device> owners,
+/// Numbers the tracks that were fitted from 1, and labels the hits in the order in which they were given.
+void label_hits(span<const track, 1, device> tracks, span<const fitted_track, 1, device> fits,
                 span<const int, 1, device> origins, found_tracks& result) {
-  array<int, 1, device> numbers(fits.shape()), labels(owners.shape());
+  array<int, 1, device> numbers(fits.shape());
+  auto labels = zeros<int, device>(origins.shape());
   const auto number = numbers.span(), label = labels.span();
   launch<device>("track/label/fitted", fits.shape(),
                  [=] WEFT_FN(index_t i) { number(i) = fits(i).hits > 0 ? 1 : 0; });
   result.tracks = download(copy_if(fits, numbers));
   inclusive_scan_into(numbers, numbers);
-  launch<device>("track/label/hits", owners.shape(), [=] WEFT_FN(index_t i) {
-    label(origins(i)) = owners(i) >= 0 && fits(owners(i)).hits > 0 ? number(owners(i)) : 0;
+  launch<device>("track/label/hits", fits.shape(), [=] WEFT_FN(index_t i) {
+    for (int k = 0; k < fits(i).hits; ++k) label(origins(tracks(i).hits[k])) = number(i);
   });
   result.track_of_hit = download(labels);
 }
@@ -80,6 +95,10 @@ void add_up(const array<index_t, 1, device>& copies, find_counts& counts) {
     counts.cut_by_hit_limit += all[first + cut_by_hit_limit];
     counts.cut_by_seed_limit += all[first + cut_by_seed_limit];
     counts.cut_by_hole_limit += all[first + cut_by_hole_limit];
+    counts.cut_by_length += all[first + cut_by_length];
+    counts.cut_by_quality += all[first + cut_by_quality];
+    counts.cut_triplets += all[first + cut_triplet];
+    counts.coincident_hits += all[first + coincident_hit];
     counts.numerical_failures += all[first + numerical_failure];
   }
 }
@@ -121,11 +140,15 @@ struct finder::parts {
       estimate_parameters(with, batch, starts);
       return starts;
     });
-    const auto distinct =
-        resolve_ambiguity(outwards.all(), with.bins.count, chosen.most_shared_outward, shared_hits::are_kept);
+    const auto resolved = [&](const track_list& found, double most_shared, shared_hits policy) {
+      return named_allocation("claims on hits", [&] {
+        return resolve_ambiguity(found.all(), with.bins.count, most_shared, policy);
+      });
+    };
+    const auto distinct = resolved(outwards, chosen.most_shared_outward, shared_hits::are_kept);
     const track_list inwards =
         follow_all(with, distinct.size(), -1, room, [&](auto range) { return distinct.span().view(range); });
-    return resolve_ambiguity(inwards.all(), with.bins.count, chosen.most_shared, shared_hits::are_given_up);
+    return resolved(inwards, chosen.most_shared, shared_hits::are_given_up);
   }
 };
 
@@ -141,8 +164,8 @@ found_tracks finder::find(std::span<const hit> hits) {
     throw weft::error("an event has at most " + std::to_string(most_event_hits) + " hits");
 
   const geometry& layout = parts_->layout;
-  const hit_bins all(layout, hits);
-  auto owners = full<int, device>(shape(all.size()), -1);
+  const hit_bins all = named_allocation("bins", [&] { return hit_bins(layout, hits); });
+  auto is_taken = zeros<std::uint8_t, device>(shape(all.size()));
   auto counters = zeros<index_t, device>(shape(tallies::copies * tallies::stride));
   const auto context_of = [&](const hit_bins& bins) {
     return context{layout.view(), bins.view(), parts_->chosen, {counters.data()}};
@@ -151,15 +174,15 @@ found_tracks finder::find(std::span<const hit> hits) {
   growth room(parts_->chosen);
   track_list tracks;
   for (std::size_t which = 0; which < parts_->passes.size(); ++which) {
-    const hit_bins left(layout, all, owners);
-    if (static_cast<double>(left.size()) > parts_->passes[which].most_hits_left) break;
+    const hit_bins left = named_allocation("bins", [&] { return hit_bins(layout, all, is_taken); });
+    const pass& region = parts_->passes[which];
+    if (region.most_in_sector > 0 && left.fullest_sector() > region.most_in_sector) break;
     const array<track, 1, device> found = parts_->search(context_of(left), which, room, result.counts);
-    const index_t first = tracks.all().size();
-    commit(tracks.append(found.span(), room), first, left.origins().span(), owners.span());
+    commit(context_of(all), tracks.append(found.span(), room), left.origins().span(), is_taken.span());
   }
 
-  const array<fitted_track, 1, device> fits = fit_tracks(context_of(all), tracks.all());
-  label_hits(fits.span(), owners.span(), all.origins().span(), result);
+  const auto fits = named_allocation("fits", [&] { return fit_tracks(context_of(all), tracks.all()); });
+  label_hits(tracks.all(), fits.span(), all.origins().span(), result);
   add_up(counters, result.counts);
   result.counts.buffer_growths = room.count();
   return result;

@@ -22,9 +22,13 @@ struct fitted_track {
 /// What became of the candidates.
 struct find_counts {
   index_t seeds = 0;
+  index_t cut_triplets = 0;       // beyond settings::seeds_per_hit or settings::seed_margin
   index_t cut_by_hit_limit = 0;   // branches beyond settings::branches_per_candidate
   index_t cut_by_seed_limit = 0;  // beyond settings::branches_per_seed
   index_t cut_by_hole_limit = 0;
+  index_t cut_by_length = 0;    // beyond settings::most_steps, or the most hits of a track
+  index_t cut_by_quality = 0;   // below settings::quality_floor or settings::branch_margin
+  index_t coincident_hits = 0;  // taken out of tracks, as nothing tells them from another at the same place
   index_t numerical_failures = 0;
   index_t buffer_growths = 0;
 };

@@ -77,6 +77,13 @@ WEFT_INLINE void describe(const estimate& closest, fitted_track& fit) {
   for (int i = 0; i < 5; ++i) fit.sigmas[i] = std::sqrt(variances[i]);
 }
 
+WEFT_INLINE int count_layers(const context& with, const track& t) {
+  int layers = 0;
+  for (int k = 0; k < t.count; ++k)
+    layers += k == 0 || with.layer_of(t.hits[k]) != with.layer_of(t.hits[k - 1]) ? 1 : 0;
+  return layers;
+}
+
 /// Material is reckoned with the search's momentum, since the filter's own is poor at its first hits.
 WEFT_INLINE bool fit_one(const context& with, const track& t, fitted_track& fit) {
   const int first = t.hits[t.count - 1], first_layer = with.layer_of(first);
@@ -121,7 +128,7 @@ array<fitted_track, 1, device> fit_tracks(const context& with, span<const track,
   const auto out = fits.span();
   launch<device>("track/fit", tracks.shape(), [=] WEFT_FN(index_t i) {
     fitted_track fit{};
-    if (!fit_one(with, tracks(i), fit)) {
+    if (count_layers(with, tracks(i)) >= with.chosen.least_layers && !fit_one(with, tracks(i), fit)) {
       fit.hits = 0;
       with.counted.add(numerical_failure, i);
     }

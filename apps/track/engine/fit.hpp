@@ -6,7 +6,8 @@
 
 namespace weft::track {
 
-/// `tracks` were followed inwards. One that fails gets 0 hits, and is counted.
+/// `tracks` were followed inwards. One that is left with too few layers gets 0 hits, as does one that fails,
+/// which is counted.
 array<fitted_track, 1, device> fit_tracks(const context& with, span<const track, 1, device> tracks);
 
 }  // namespace weft::track

@@ -18,6 +18,7 @@ void start_candidates(const context& with, row<const track> starts, int sense, r
     const bool is_sound = retrace(with, starts(i), layers, sense, c, stems(i));
     if (!is_sound) with.counted.add(numerical_failure, i);
     const bool is_good = is_sound && c.past.quality >= with.chosen.quality_floor;
+    if (is_sound && !is_good) with.counted.add(cut_by_quality, i);
     if (is_good && c.past.holes > with.chosen.most_holes) with.counted.add(cut_by_hole_limit, i);
     is_live(i) = is_good && c.past.holes <= with.chosen.most_holes ? 1 : 0;
     c.past.start = static_cast<int>(i);
@@ -48,9 +49,10 @@ void apply_interaction(const context& with, row<candidate> branches, row<const i
 void propagate_to_next_layer(const context& with, row<const candidate> branches, row<const index_t> chosen,
                              row<candidate> candidates, flags is_live, bool is_last_step) {
   launch<device>("track/propagate", chosen.shape(), [=] WEFT_FN(index_t i) {
-    const fate outcome = advance(with, branches(chosen(i)), candidates(i));
+    const fate outcome = advance(with, branches(chosen(i)), is_last_step, candidates(i));
+    if (outcome == fate::is_too_long) with.counted.add(cut_by_length, i);
     if (outcome == fate::has_failed) with.counted.add(numerical_failure, i);
-    is_live(i) = outcome == fate::lives && !is_last_step ? 1 : 0;
+    is_live(i) = outcome == fate::lives ? 1 : 0;
   });
 }
 
@@ -104,6 +106,7 @@ void limit_branches(const context& with, row<const candidate> candidates, flags 
           lives &= lead <= with.chosen.branch_margin;
         }
       }
+      if (!lives && b < counts(i)) with.counted.add(cut_by_quality, i);
       if (lives && better >= with.chosen.branches_per_seed) with.counted.add(cut_by_seed_limit, i);
       branch_is_live(own) = lives && better < with.chosen.branches_per_seed ? 1 : 0;
     }

@@ -26,7 +26,7 @@ inline constexpr int most_gated = 8;
 
 struct gate_result {
   short_list<gated_hit, most_gated> best;
-  int passed = 0, failures = 0;
+  int failures = 0;
 };
 
 /// The hits within the gate. A box around the ray, which holds the whole gate, spares most of them the test.
@@ -71,7 +71,6 @@ WEFT_INLINE void search_layer(const context& with, int which, const estimate& st
         const innovation seen(state, with.measured(i, state.reference, near));
         const double chi2 = seen.chi2();
         if (chi2 < gate) {
-          ++result.passed;
           result.best.offer({gain_of(seen, chi2, log_density, with.chosen), i, log_density});
         } else if (!(chi2 >= gate)) {
           ++result.failures;

@@ -11,12 +11,14 @@ namespace {
 bool is_pixel(const layer& surface) { return surface.kind.sigma_v < 0.1; }
 bool is_too_coarse(const layer& surface) { return surface.kind.sigma_v > 1; }
 
-/// Tracks from the beam have seeds enough in the pixels and the first strips.
+/// Tracks from the beam have seeds enough in the pixels and the first five cylinders.
 bool has_middle_hits(const std::vector<layer>& layers, std::size_t which, const pass& region) {
   const layer& surface = layers[which];
   if (is_too_coarse(surface)) return false;
-  return region.is_displaced || is_pixel(surface) ||
-         (!surface.is_disc && which > 0 && is_pixel(layers[which - 1]));
+  if (region.is_displaced || is_pixel(surface)) return true;
+  if (!surface.is_disc) return which < 5;
+  return std::none_of(layers.begin(), layers.end(),
+                      [](const layer& other) { return other.is_disc && is_pixel(other); });
 }
 
 /// Adds the two layers before and the two after a point of layer `own`, on the line to it from z0 on the

@@ -13,7 +13,7 @@ struct pass {
   double z_reach;
   double most_d0, d0_per_radius;  // the limit on |d0| grows with the radius of a seed's inner hit
   bool is_displaced;
-  double most_hits_left;
+  int most_in_sector;
 };
 
 /// Stiff tracks from the beam come first, since they are the surest and thin out the hits for the rest.

@@ -19,11 +19,21 @@ struct track {
   int hits[most_hits];
 };
 
-enum tally : int { cut_by_hit_limit, cut_by_seed_limit, cut_by_hole_limit, numerical_failure, tally_kinds };
+enum tally : int {
+  cut_by_hit_limit,
+  cut_by_seed_limit,
+  cut_by_hole_limit,
+  cut_by_length,
+  cut_by_quality,
+  cut_triplet,
+  coincident_hit,
+  numerical_failure,
+  tally_kinds
+};
 
 /// Counters in many copies, so that threads seldom share one.
 struct tallies {
-  static constexpr int copies = 64, stride = 8;
+  static constexpr int copies = 64, stride = tally_kinds;
   index_t* counts;
 
   WEFT_INLINE void add(tally kind, index_t item, index_t amount = 1) const {

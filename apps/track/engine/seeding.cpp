@@ -30,17 +30,28 @@ void search_triplets(const context& with, const pass& region, neighbours_view ta
       });
 }
 
-void push_seeds(const settings& chosen, span<const best_pairs, 2, device> found,
-                append_handle<seed, device> out) {
+/// Leaves each hit's seeds as its first part.
+void select_seeds(const context& with, span<best_pairs, 2, device> found) {
   launch<device>("track/seed/select", shape(found.shape(0)), [=] WEFT_FN(index_t middle) {
-    best_pairs best;
+    best_pairs best, kept;
+    int triplets = 0;
     for (index_t part = 0; part < found.shape(1); ++part) {
       for (int k = 0; k < found(middle, part).size(); ++k) best.offer(found(middle, part)[k]);
+      triplets += found(middle, part).offered();
     }
-    for (int rank = 0; rank < best.size() && rank < chosen.seeds_per_hit; ++rank) {
-      if (best[rank].cost <= best[0].cost + chosen.seed_margin)
-        out.push({best[rank].inner, static_cast<int>(middle), best[rank].outer, rank});
+    if (triplets == 0) return;
+    for (int rank = 0; rank < best.size() && rank < with.chosen.seeds_per_hit; ++rank) {
+      if (best[rank].cost <= best[0].cost + with.chosen.seed_margin) kept.offer(best[rank]);
     }
+    with.counted.add(cut_triplet, middle, triplets - kept.size());
+    found(middle, 0) = kept;
+  });
+}
+
+void push_seeds(span<const best_pairs, 1, device> kept, append_handle<seed, device> out) {
+  launch<device>("track/seed/push", kept.shape(), [=] WEFT_FN(index_t middle) {
+    for (int rank = 0; rank < kept(middle).size(); ++rank)
+      out.push({kept(middle)[rank].inner, static_cast<int>(middle), kept(middle)[rank].outer, rank});
   });
 }
 
@@ -55,8 +66,9 @@ array<seed, 1, device> find_seeds(const context& with, const pass& region, const
   auto best = named_allocation("triplets",
                                [&] { return array<best_pairs, 2, device>(shape(with.bins.count, parts)); });
   search_triplets(with, region, table.view(), best.span());
+  select_seeds(with, best.span());
   const auto pushed = room.collect<seed>("seeds", with.bins.count,
-                                         [&](auto out) { push_seeds(with.chosen, best.span(), out); });
+                                         [&](auto out) { push_seeds(best.span().view(whole, 0), out); });
   array<seed, 1, device> seeds = pushed.to<device>();
   array<std::uint32_t, 1, device> keys(seeds.shape());
   const auto from = seeds.span();

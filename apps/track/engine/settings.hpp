@@ -7,8 +7,8 @@
 namespace weft::track {
 
 struct displaced_search {
-  double most_hits_left;
-  double pt;  // or min_pt, if that is more
+  int most_in_sector;  // hits left in an eighth of any layer; 0 for any number
+  double pt;           // or min_pt, if that is more
   double z_slack, d0_per_radius;
 };
 
@@ -20,7 +20,7 @@ struct settings {
   double first_pass_pt = 0.9, second_pass_pt = 0.4;
   // The last ones seek particles that start away from the beam. The fewer hits are left, the wider they can
   // look.
-  displaced_search displaced[3] = {{1e9, 0.8, 30, 0.15}, {25'000, 0, 150, 0.4}, {10'000, 0, 900, 0.9}};
+  displaced_search displaced[3] = {{0, 0.8, 30, 0.15}, {250, 0, 150, 0.4}, {130, 0, 900, 0.9}};
 
   // Seeds
   double beam_z_sigmas = 4, z_slack = 3, most_d0 = 1.5;

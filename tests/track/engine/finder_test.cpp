@@ -27,14 +27,16 @@ void expect_same_fits(const found_tracks& a, const found_tracks& b) {
 class Pulls : public ::testing::TestWithParam<double> {};
 
 TEST_P(Pulls, AreStandardNormal) {
-  constexpr int events = 10, per_event = 1020;
+  constexpr int events = 22, per_event = 500;
   std::mt19937_64 random(5);
   const auto between = [&](double low, double high) {
     return low + (high - low) * static_cast<double>(random() >> 11) * 0x1p-53;
   };
-  finder search(modules(), {});
+  settings chosen;
+  chosen.min_pt = std::min(0.5, GetParam());
+  finder search(modules(), chosen);
   vec<double, 5> sums{}, squares{};
-  double count = 0, chi2_per_ndf = 0;
+  double count = 0, chi2_per_ndf = 0, worst = 0;
   for (std::uint64_t seed = 0; seed < events; ++seed) {
     std::vector<particle> particles;
     std::vector<perigee> truths;
@@ -55,6 +57,7 @@ TEST_P(Pulls, AreStandardNormal) {
       sums += error / fit.sigmas;
       squares += error * error / (fit.sigmas * fit.sigmas);
       chi2_per_ndf += fit.chi2 / fit.ndf;
+      worst = std::max(worst, fit.chi2 - fit.ndf);
       ++count;
     }
   }
@@ -67,9 +70,10 @@ TEST_P(Pulls, AreStandardNormal) {
   }
   std::printf("chi2/ndf %.3f of %.0f tracks\n", chi2_per_ndf / count, count);
   EXPECT_NEAR(chi2_per_ndf / count, 1, 0.1);
+  EXPECT_LT(worst, 80);
 }
 
-INSTANTIATE_TEST_SUITE_P(AtTransverseMomentum, Pulls, ::testing::Values(1.0, 10.0, 100.0));
+INSTANTIATE_TEST_SUITE_P(AtTransverseMomentum, Pulls, ::testing::Values(0.25, 1.0, 10.0, 100.0));
 
 // traccc's issue 413.
 TEST(Finder, FindsEveryLoneTrack) {
@@ -216,6 +220,40 @@ TEST(Finder, KeepsTheBestHitsOfAGateInAnyOrder) {
       EXPECT_EQ(found.track_of_hit[i], is_decoy ? 0 : 1);
     }
   }
+}
+
+TEST(Finder, GivesNeitherOfTwoHitsAtOnePlace) {
+  std::vector<hit> hits = barrel_track();
+  hits.push_back(hits[3]);
+  const found_tracks found = find_in(hits);
+  EXPECT_EQ(found.track_of_hit, (std::vector<int>{1, 1, 1, 0, 1, 1, 1, 1, 0}));
+  EXPECT_EQ(found.tracks.at(0).hits, 7);
+  EXPECT_EQ(found.counts.coincident_hits, 1);
+}
+
+TEST(Finder, JoinsTheHalvesOfALayer) {
+  detector halves = modules();
+  for (sensor_module& m : halves) m.layer = 2 * m.layer + (m.centre[1] > 0 ? 1 : 0);
+  std::stable_sort(halves.begin(), halves.end(), [](const sensor_module& a, const sensor_module& b) {
+    return std::pair(a.volume, a.layer) < std::pair(b.volume, b.layer);
+  });
+  std::vector<particle> particles(40);
+  for (int i = 0; i < 40; ++i)
+    particles[static_cast<std::size_t>(i)] = particle_with(1, 0.2 + 0.07 * i, i, 1);
+  const simulated_event event = simulator(halves).run(particles, 17, perfect);
+  const found_tracks found = finder(halves, {}).find(event.hits);
+  EXPECT_EQ(perfect_matches(event, found).size(), 40U);
+  for (const fitted_track& fit : found.tracks) EXPECT_EQ(fit.holes, 0);
+}
+
+TEST(Finder, SeedsInStripsWhereThereAreNoPixels) {
+  detector strips;
+  std::copy_if(modules().begin(), modules().end(), std::back_inserter(strips),
+               [](const sensor_module& m) { return m.volume > 9; });
+  const simulated_event event = simulator(strips).run({particle_with(0.6, 1.3, 1, 1)}, 18, without_noise);
+  settings chosen;
+  for (displaced_search& wide : chosen.displaced) wide.pt = 10;
+  EXPECT_EQ(perfect_matches(event, finder(strips, chosen).find(event.hits)).size(), 1U);
 }
 
 TEST(Finder, RefusesWhatItCannotSearch) {

@@ -73,6 +73,7 @@ TEST(Stages, HoldEachLimitExactly) {
     stage_bench bench(hits, chosen);
     const pass region = passes_of(chosen)[0];
     EXPECT_EQ(find_seeds(bench.with, region, neighbours(bench.layout, region), bench.room).size(), limit);
+    EXPECT_EQ(bench.count_of(cut_triplet), 5 - limit);
   }
 }
 
@@ -81,6 +82,7 @@ TEST(Stages, StopAtTheLimitOfSteps) {
   chosen.most_steps = 2;
   stage_bench bench(barrel_track(), chosen);
   EXPECT_EQ(bench.follow({bench.start_from(0)}).at(0).count, 5);
+  EXPECT_EQ(bench.count_of(cut_by_length), 1);
 }
 
 // traccc's issue 741.

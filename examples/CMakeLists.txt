@@ -16,6 +16,7 @@ endfunction()
 
 add_example(heat heat.cpp)
 add_example(gyrokinetic gyrokinetic.cpp)
+add_example(multigrid multigrid.cpp)
 add_example(overview overview.cpp)
 if(TARGET weft::fft)
   add_example(poisson poisson.cpp)

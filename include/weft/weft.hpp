@@ -23,6 +23,7 @@
 #include <weft/array/operators.hpp>
 #include <weft/array/rearrange.hpp>
 #include <weft/array/reduce.hpp>
+#include <weft/array/slips.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/small_cholesky.hpp>
 #include <weft/core/small_solve.hpp>

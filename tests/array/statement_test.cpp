@@ -119,6 +119,12 @@ TEST(Ranges, Arange) {
   EXPECT_EQ(arange(-2).size(), 0);
   EXPECT_EQ(arange(3, 1).size(), 0);
   EXPECT_EQ(arange<double>(0, 1, 0.3).size(), 4);
+  EXPECT_VALUES(arange(0, 5, 1.5), 0, 1.5, 3, 4.5);
+  EXPECT_VALUES(arange(0.5, 3), 0.5, 1.5, 2.5);
+  EXPECT_VALUES(arange(2.5), 0, 1, 2);
+  EXPECT_VALUES((arange<float, space>(1.5)), 0, 1);
+  const auto [rows, columns] = ones(shape(2, 3)).shape();
+  EXPECT_EQ(shape(columns, rows), shape(3, 2));
   EXPECT_SHAPE_ERROR("arange", arange(0, 5, 0));
   EXPECT_SHAPE_ERROR("arange", arange<double>(0, HUGE_VAL));
 }

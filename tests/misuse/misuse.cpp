@@ -46,6 +46,30 @@ void misuse([[maybe_unused]] array<double, 2>& a, [[maybe_unused]] const array<d
   const array<double, 1> rows = sum(a, 1);
 #elif defined(TRUTH_VALUE)
   if (a == b) return;
+#elif defined(BARE_EXTENTS)
+  a = zeros<double>(3, 4);
+#elif defined(BRACED_EXTENTS)
+  a = ones<double>({3, 4});
+#elif defined(RANK_FOR_ZEROS)
+  a = zeros<double, 2>(shape(3, 4));
+#elif defined(SPACE_FOR_TYPE)
+  zeros<device>(shape(3));
+#elif defined(BARE_RESHAPE)
+  a = reshape(b, 2, -1);
+#elif defined(BARE_LAUNCH)
+  launch("each", a.size(), [](index_t) {});
+#elif defined(BRACKETS)
+  a.view(0)[1] = 1;
+#elif defined(MASK)
+  a[a < 0] = 0;
+#elif defined(SLICE_IN_PARENTHESES)
+  a(slice(1, -1), whole) = 0;
+#elif defined(UPDATE_EXPRESSION)
+  auto e = a + b;
+  e += 1;
+#elif defined(PRINT)
+  extern std::ostream& stream;
+  stream << a;
 #elif defined(FLOAT_TO_INTEGER)
   const array<int, 2> whole_numbers = b;
 #elif defined(FLOAT_INTO_INTEGER_COMPOUND)

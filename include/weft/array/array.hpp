@@ -11,6 +11,7 @@ class array {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
                 "weft: the elements of an array must be trivially copyable and not const");
   static_assert(alignof(T) <= 64, "weft: elements may be aligned to at most 64 bytes");
+  using checked = decltype(detail::require_element_and_space<T, S>());
 
  public:
   using element_type = T;
@@ -110,6 +111,16 @@ class array {
   }
   T& operator[](const shape_t<N>& index) { return elements_[index]; }
   const T& operator[](const shape_t<N>& index) const { return elements_[index]; }
+
+  template <detail::numpy_subscript Index>
+  T& operator[](const Index& index) const {
+    return elements_[index];
+  }
+  template <class... Argument>
+    requires(detail::selects_many<Argument> || ...)
+  auto operator()(const Argument&... arguments) const {
+    return elements_(arguments...);
+  }
 
   template <class Never = void>
   explicit operator bool() const {

@@ -14,12 +14,12 @@ array<T, N, S> full(const shape_t<N>& extents, const Value& value, layout order 
   return result;
 }
 
-template <class T, class S = host, int N>
+template <class T = double, class S = host, int N>
 array<T, N, S> zeros(const shape_t<N>& extents, layout order = layout::row_major) {
   return full<T, S>(extents, T{}, order);
 }
 
-template <class T, class S = host, int N>
+template <class T = double, class S = host, int N>
 array<T, N, S> ones(const shape_t<N>& extents, layout order = layout::row_major) {
   return full<T, S>(extents, 1, order);
 }
@@ -61,6 +61,7 @@ struct even_spacing {
 
 template <class S, class Op>
 auto counted(index_t count, const Op& op) {
+  require_element_and_space<decltype(op(count)), S>();
   using node = call_node<Op, leaf_node<counter>>;
   expression<node, 1, S> result(node{{}, op}, shape(count));
   result.leaves[0].where = make_counter(0, result.shape(), shape(1).data());
@@ -84,6 +85,19 @@ auto arange(std::conditional_t<std::is_integral_v<T>, index_t, double> start, de
   return detail::counted<S>(
       detail::range_length(start, stop, step),
       detail::arithmetic_sequence<T, wide>{static_cast<wide>(start), static_cast<wide>(step)});
+}
+
+/// As in NumPy, the values are `double` if an argument is floating-point and no type is named.
+template <class T = void, class Start, class Stop, class Step = int>
+  requires(std::is_void_v<T> && std::is_floating_point_v<std::common_type_t<Start, Stop, Step>>)
+auto arange(Start start, Stop stop, Step step = 1) {
+  return arange<double>(static_cast<double>(start), static_cast<double>(stop), static_cast<double>(step));
+}
+
+template <class T = double, class S = host, std::floating_point Stop>
+  requires(!std::is_integral_v<T>)
+auto arange(Stop stop) {
+  return arange<T, S>(0, static_cast<double>(stop));
 }
 
 /// `count` evenly spaced values from `start` to `stop`, which is included unless `endpoint` is false.

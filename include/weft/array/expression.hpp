@@ -113,16 +113,6 @@ struct index_reader {
   }
 };
 
-/// What a kernel captures to read `x`.
-template <array_like E>
-auto kernel_operand(const E& x) {
-  if constexpr (strided<E>) {
-    return x.span();
-  } else {
-    return x;
-  }
-}
-
 }  // namespace detail
 
 /// Values that are computed when they are assigned or reduced. Shares ownership of its operands.

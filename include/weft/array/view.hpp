@@ -88,6 +88,16 @@ class basic_view {
     return elements_[index];
   }
 
+  template <detail::numpy_subscript Index>
+  T& operator[](const Index& index) const {
+    return elements_[index];
+  }
+  template <class... Argument>
+    requires(detail::selects_many<Argument> || ...)
+  auto operator()(const Argument&... arguments) const {
+    return elements_(arguments...);
+  }
+
   template <class Never = void>
   explicit operator bool() const {
     return detail::has_no_truth_value<Never>();

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <string>
+#include <utility>
 
 #include <weft/core/config.hpp>
 
@@ -29,6 +30,16 @@ struct shape_t {
   template <std::integral Axis>
   WEFT_FN constexpr const index_t& operator[](Axis axis) const {
     return entries[axis];
+  }
+
+  /// For `auto [rows, columns] = a.shape()`.
+  template <std::size_t Axis>
+  WEFT_FN constexpr index_t& get() {
+    return entries[Axis];
+  }
+  template <std::size_t Axis>
+  WEFT_FN constexpr const index_t& get() const {
+    return entries[Axis];
   }
 
   WEFT_FN friend constexpr bool operator==(const shape_t& a, const shape_t& b) {
@@ -147,3 +158,11 @@ shape_t<N> dense_strides(const shape_t<N>& extents, layout order) {
 
 }  // namespace detail
 }  // namespace weft::inline WEFT_ABI
+
+template <int N>
+struct std::tuple_size<weft::shape_t<N>> : std::integral_constant<std::size_t, std::size_t{N}> {};
+
+template <std::size_t Axis, int N>
+struct std::tuple_element<Axis, weft::shape_t<N>> {
+  using type = weft::index_t;
+};

@@ -28,6 +28,16 @@ struct managed {
 
 namespace detail {
 
+template <class S>
+concept is_space = requires { S::host_accessible; };
+
+// Apart from the array, whose members clang would otherwise take to be broken, with more errors.
+template <class T, class S>
+auto require_element_and_space() {
+  static_assert(!is_space<T>, "weft: the element type comes before the space: <double, device>");
+  static_assert(is_space<S>, "weft: expected a space, such as host or device; cast<T>(x) converts elements");
+}
+
 /// The space whose back end runs the statements of S.
 template <class S>
 using runs_like = std::conditional_t<std::is_same_v<S, pinned>, host,

@@ -22,6 +22,13 @@ array<value_of<E>, rank_of<E>, To> copy_to(const E& source, const label& name);
 template <class From, class To>
 concept same_or_less_const = std::same_as<From, To> || std::same_as<const From, To>;
 
+template <class Argument>
+concept selects_many = array_like<Argument> || count_of<Argument, slice, whole_t, newaxis_t, ellipsis_t> == 1;
+
+/// What NumPy takes in square brackets, and weft does not.
+template <class Argument>
+concept numpy_subscript = std::integral<Argument> || selects_many<Argument>;
+
 template <class S>
 void require_host_access() {
   static_assert(S::host_accessible,
@@ -134,6 +141,21 @@ class basic_span {
     } else {
       return *data_;
     }
+  }
+
+  // Two slips, to which arrays and views lead too.
+  template <detail::numpy_subscript Index>
+  WEFT_FN T& operator[](const Index& /*index*/) const {
+    static_assert(!array_like<Index>, "weft: for a mask write where or copy_if, and for indices take or put");
+    static_assert(array_like<Index>,
+                  "weft: write a(i, j) for an element, and a.view(...) for a row or a slice");
+    return *data_;
+  }
+  template <class... Argument>
+    requires(detail::selects_many<Argument> || ...)
+  auto operator()(const Argument&... arguments) const {
+    static_assert(detail::never<T>, "weft: a(i, j) is one element; write a.view(...) for a row or a slice");
+    return view(arguments...);
   }
 
   template <class... Argument>

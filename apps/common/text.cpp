@@ -13,6 +13,8 @@
 namespace weft::apps {
 namespace {
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 struct file_closer {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
@@ -68,7 +70,6 @@ input_error::input_error(std::string_view path, std::size_t line, std::string_vi
     : weft::error(fmt::format("{}, line {}: {}", path, line, cause)) {}
 
 std::string read_text(const std::string& path, std::size_t most_bytes) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string text = read_bytes(path, most_bytes);
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   unify_line_ends(text);
@@ -88,8 +89,12 @@ std::string cite(std::string_view text) {
     const auto byte = static_cast<unsigned char>(c);
     result += byte < ' ' || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
-  for (std::size_t at = 0; (at = result.find(no_break_space, at)) != std::string::npos;)
-    result.replace(at, no_break_space.size(), "<no-break space>");
+  const auto spell_out = [&](std::string_view unseen, std::string_view name) {
+    for (std::size_t at = 0; (at = result.find(unseen, at)) != std::string::npos;)
+      result.replace(at, unseen.size(), name);
+  };
+  spell_out(no_break_space, "<no-break space>");
+  spell_out(byte_order_mark, "<byte order mark>");  // Files that were joined have them inside.
   return result + (text.size() > longest ? "...'" : "'");
 }
 

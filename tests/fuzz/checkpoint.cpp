@@ -27,8 +27,9 @@ void fuzz_checkpoint(std::string_view bytes) {
   for (std::size_t quantity = 0; quantity < saved_quantity_count; ++quantity)
     saved->read_grid(static_cast<grid_quantity>(quantity), entire, values.data());
   const std::vector<index_t> counts = saved->particle_counts(0);
-  std::vector<double> weights(std::accumulate(counts.begin(), counts.end(), std::size_t{0}));
-  saved->read_particles(0, particle_column::weight, 0, std::ssize(weights), weights.data());
+  const index_t total = std::accumulate(counts.begin(), counts.end(), index_t{0});
+  std::vector<double> weights(static_cast<std::size_t>(total));
+  saved->read_particles(0, particle_column::weight, 0, total, weights.data());
   for (int rank = 0; rank < std::ssize(counts); ++rank) saved->read_order(0, rank);
 }
 

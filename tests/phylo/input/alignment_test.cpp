@@ -190,6 +190,10 @@ TEST(Alignment, NoBreakSpacesPartNexusKeywords) {
   EXPECT_EQ(spell(patterns_of(text), 1), "ACGT C G T ACGT C G ACGT ");
 }
 
+TEST(Alignment, JoinedFilesShowTheirByteOrderMark) {
+  expect_dna_refusals({{">Felis_lynx\nA\n\xEF\xBB\xBF>cat\nA\n>GATA\nA\n", {"<byte order mark>"}}});
+}
+
 TEST(Alignment, ACharacterHasAtMostFourBytes) {
   EXPECT_EQ(first_characters(std::string(100, '\x80'), 2).size(), 8U);
   EXPECT_EQ(first_characters("\xF0\x9F\x98\x80z", 1), "\xF0\x9F\x98\x80");

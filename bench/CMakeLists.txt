@@ -3,8 +3,9 @@
 add_library(weft_bench STATIC
   check.cpp command.cpp json.cpp runner.cpp selection.cpp table.cpp timing.cpp
   device/suite.cpp host/hand_loops.cpp host/kernels.cpp host/plain_loops.cpp host/suite.cpp)
-weft_target_sources(weft_bench PRIVATE device/beside_host.cpp device/reductions.cpp device/statements.cpp
-                    device/stencils.cpp runtime/algorithms.cpp runtime/launches.cpp runtime/push.cpp)
+weft_target_sources(weft_bench PRIVATE device/beside_host.cpp device/passes.cpp device/reductions.cpp
+                    device/statements.cpp device/stencils.cpp runtime/algorithms.cpp runtime/launches.cpp
+                    runtime/push.cpp)
 if(WEFT_BACKEND STREQUAL "cuda")
   target_sources(weft_bench PRIVATE runtime/backend/cuda_vendor.cu)
 else()

@@ -9,6 +9,7 @@ target_sources(weft PRIVATE
   plan/gpu_assignment.cpp
   plan/gpu_reduction.cpp
   plan/overlap.cpp
+  plan/pass.cpp
   plan/statement.cpp
   plan/strategy.cpp
   backend/device_choice.cpp
@@ -19,11 +20,14 @@ target_sources(weft PRIVATE
   backend/storage.cpp
   backend/streams.cpp
   backend/cpu/assign.cpp
+  backend/cpu/pass.cpp
   backend/cpu/reduce.cpp
+  backend/cpu/reduction_tasks.cpp
   backend/cpu/strided_copy.cpp
   backend/cpu/threads.cpp
   backend/cpu/tile_evaluator.cpp
   backend/gpu/launch.cpp
+  backend/gpu/pass.cpp
   backend/watch/activity.cpp
   backend/watch/device_timer.cpp
   backend/watch/environment.cpp
@@ -43,6 +47,7 @@ target_sources(weft PRIVATE
   array/join.cpp
   array/naming.cpp
   array/runs.cpp
+  array/together.cpp
   array/transfer.cpp)
 weft_target_sources(weft PRIVATE array/runs_kernel.cpp)
 

@@ -27,7 +27,9 @@ class operand {
   /// An input. `number` (1, 2 or 3) picks its values and how far off alignment it may start.
   static operand input(const variant& which, const shape_t<N>& extents, std::uint32_t number,
                        float scale = 1) {
-    return operand(which, extents, number, {number, scale});
+    operand made(which, extents, number, {number, scale});
+    made.reversed_ = which.reversed && number == 1;
+    return made;
   }
 
   /// An output, full of poison.
@@ -36,16 +38,13 @@ class operand {
   }
 
   /// The elements, for use in a statement.
-  view<T, N, device> elements() {
-    const auto flat = storage_.view(slice(place_.offset, none));
-    if (order_ == layout::row_major) return reshape(flat, place_.extents);
-    shape_t<N> reversed = place_.extents;
-    for (int axis = 0; axis < N; ++axis) reversed[axis] = place_.extents[N - 1 - axis];
-    return transpose(reshape(flat, reversed));
-  }
+  view<T, N, device> elements() { return stored().view(ellipsis, slice(none, none, reversed_ ? -1 : 1)); }
 
   /// The value that an input was given at an index, computed afresh on the host.
-  wide_t<T> operator[](const shape_t<N>& index) const { return widen(values_(place_.position(index))); }
+  wide_t<T> operator[](shape_t<N> index) const {
+    if (reversed_) index[N - 1] = place_.extents[N - 1] - 1 - index[N - 1];
+    return widen(values_(place_.position(index)));
+  }
 
   /// Throws wrong_result unless each element is now close to `expected(index)`.
   template <class Expected>
@@ -64,6 +63,15 @@ class operand {
                    fill_kernel<T>{storage_.span(), values, poison_element<T>()});
   }
 
+  view<T, N, device> stored() {
+    const auto flat = storage_.view(slice(place_.offset, none));
+    if (order_ == layout::row_major) return reshape(flat, place_.extents);
+    shape_t<N> turned = place_.extents;
+    for (int axis = 0; axis < N; ++axis) turned[axis] = place_.extents[N - 1 - axis];
+    return transpose(reshape(flat, turned));
+  }
+
+  bool reversed_ = false;
   layout order_;
   placement<N> place_;
   noise<T> values_;

@@ -47,8 +47,7 @@ measurement triad(const variant& which) {
 measurement small_triad(const variant& which) { return triad_of<double>(which, shape(1024)); }
 
 template <class T>
-measurement broadcast(const variant& which) {
-  const shape_t<2> extents = which.square<T>();
+measurement broadcast_of(const variant& which, shape_t<2> extents) {
   auto matrix = operand<T, 2>::input(which, extents, 1);
   auto across = operand<T, 1>::input(which, shape(extents[1]), 2);
   auto down = operand<T, 2>::input(which, shape(extents[0], 1), 3);
@@ -65,8 +64,17 @@ measurement broadcast(const variant& which) {
 }
 
 template <class T>
-measurement transpose_matrix(const variant& which) {
-  const shape_t<2> extents = which.square<T>();
+measurement broadcast(const variant& which) {
+  return broadcast_of<T>(which, which.square<T>());
+}
+
+template <index_t Columns>
+measurement narrow_broadcast(const variant& which) {
+  return broadcast_of<float>(which, which.narrow(Columns));
+}
+
+template <class T>
+measurement transpose_of(const variant& which, shape_t<2> extents) {
   auto in = operand<T, 2>::input(which, extents, 1);
   auto out = operand<T, 2>::output(which, shape(extents[1], extents[0]));
   auto a = out.elements();
@@ -75,6 +83,16 @@ measurement transpose_matrix(const variant& which) {
   statement();
   out.check({}, [&](shape_t<2> i) { return in[shape(i[1], i[0])]; });
   return {operand_label(b), bytes_of(a, b), time_on_device(statement, which.size)};
+}
+
+template <class T>
+measurement transpose_matrix(const variant& which) {
+  return transpose_of<T>(which, which.square<T>());
+}
+
+template <index_t Columns>
+measurement narrow_transpose(const variant& which) {
+  return transpose_of<float>(which, which.narrow(Columns));
 }
 
 template <class T>
@@ -105,12 +123,12 @@ void add_statements(std::vector<workload>& rows) {
              {{"f64", broadcast<double>},
               {"f16", broadcast<float16>},
               {"i8", broadcast<std::int8_t>},
-              {"c64", broadcast<complex<float>>}});
+              {"c64", broadcast<complex<float>>}, {"inner3", narrow_broadcast<3>}, {"inner17", narrow_broadcast<17>}});
   add_family(rows, "transpose", 2, transpose_matrix<float>,
              {{"f64", transpose_matrix<double>},
               {"f16", transpose_matrix<float16>},
               {"i8", transpose_matrix<std::int8_t>},
-              {"c128", transpose_matrix<complex<double>>}});
+              {"c128", transpose_matrix<complex<double>>}, {"inner3", narrow_transpose<3>}, {"inner17", narrow_transpose<17>}});
   add_family(rows, "permute6", 6, permute6<double>,
              {{"f32", permute6<float>}, {"f16", permute6<float16>}, {"c128", permute6<complex<double>>}});
 }

@@ -60,6 +60,7 @@ void add_family(std::vector<workload>& rows, const std::string& name, int rank, 
   add_row(rows, name, run);
   add_neighbour("odd", run, {.odd = true});
   add_neighbour("offset", run, {.misaligned = true});
+  add_neighbour("reversed", run, {.reversed = true});
   if (rank > 1) add_neighbour("column_major", run, {.order = layout::column_major});
   for (const other_type& type : types) add_neighbour(type.label, type.run, {});
 }
@@ -71,6 +72,7 @@ std::vector<workload> device_workloads() {
   add_reductions(rows);
   std::ranges::stable_sort(
       rows, {}, [](const workload& row) { return find_target(row.base.empty() ? row.name : row.base); });
+  add_passes(rows);
   return rows;
 }
 

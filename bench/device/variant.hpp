@@ -16,6 +16,7 @@ struct variant {
   bool odd = false;         ///< Even extents above 2 lose one.
   bool misaligned = false;  ///< Operands start 1, 2 or 3 elements into their storage.
   layout order = layout::row_major;
+  bool reversed = false;  ///< The first input runs backwards along its last axis.
 
   /// The extents for this case, given those for `Base` elements. The first axis is scaled so that
   /// an array of `T` takes as many bytes.
@@ -34,6 +35,9 @@ struct variant {
   shape_t<2> square() const {
     return extents<T, float>(shape(16384, 16384), shape(8192, 8192), shape(1024, 1024));
   }
+
+  /// As many floats, in short rows.
+  shape_t<2> narrow(index_t columns) const { return shape(square<float>()[0] * square<float>()[1] / columns, columns); }
 };
 
 using device_workload = measurement (*)(const variant&);
@@ -46,12 +50,13 @@ struct other_type {
 /// Adds a row that has no neighbours.
 void add_row(std::vector<workload>& rows, const std::string& name, device_workload run);
 
-/// Adds a row and its neighbours: odd extents, misaligned, column-major (above rank 1), other types.
+/// Adds a row and its neighbours: odd extents, misaligned, reversed, column-major (above rank 1), other types.
 void add_family(std::vector<workload>& rows, const std::string& name, int rank, device_workload run,
                 std::initializer_list<other_type> types);
 
 void add_statements(std::vector<workload>& rows);
 void add_stencils(std::vector<workload>& rows);
 void add_reductions(std::vector<workload>& rows);
+void add_passes(std::vector<workload>& rows);
 
 }  // namespace weft::bench

@@ -35,12 +35,6 @@ bool check_assignment(const statement& work, index_list source) {
   return true;
 }
 
-// Only others' memory can hold, say, a complex number that straddles a 16-byte boundary.
-bool is_misaligned(const engine& on, const operand& leaf) {
-  return on.is_gpu && is_word_size(static_cast<std::size_t>(leaf.size)) &&
-         (leaf.address & (leaf.size - 1)) != 0;
-}
-
 template <class Work>
 void run_through_temporaries(const engine& on, Work& work, bool overlaps, const compiled<Work>& code) {
   std::vector<temporary> aligned_leaves;
@@ -82,13 +76,7 @@ void write_result_of_nothing(const engine& on, const reduction& work, const redu
 void reduce_to_output(const engine& on, reduction& work, const reduction_request& request,
                       const compiled<reduction>& code) {
   statement outputs = work;
-  operand positions = make_counter(0, shape(), nullptr);
-  for (int axis = 0; axis < work.rank; ++axis) {
-    if ((request.axes >> (work.rank - 1 - axis) & 1U) == 0) continue;
-    if (work.extents[axis] != 1) positions.strides[axis] = work.terms;
-    work.terms *= work.extents[axis];
-    outputs.extents[axis] = 1;
-  }
+  const operand positions = count_terms(work, request.axes, outputs);
   if (work.terms == 0 && request.result_of_nothing == nullptr) {
     throw shape_error(std::string(work.name) + ": shape " + describe_shape(work) +
                       " leaves no elements to choose from");

@@ -46,17 +46,16 @@ footprint footprint_of(const statement& work, const operand& elements) {
   return place;
 }
 
-// The least that the statement moves: views of one array, as in a stencil, count as no more than they span.
-index_t bytes_moved(const statement& work) {
+// Views of one array, as in a stencil, count as no more than they span.
+index_t bytes_spanned(const statement& work, const std::vector<operand>& operands) {
   std::vector<footprint> inputs;
-  for (const operand* leaf = work.operands + 1; leaf != work.operands + work.count; ++leaf) {
-    if (!leaf->is_counter && std::find<const operand*>(work.operands + 1, leaf, *leaf) == leaf) {
-      inputs.push_back(footprint_of(work, *leaf));
-    }
+  for (auto one = operands.begin(); one != operands.end(); ++one) {
+    if (!one->is_counter && std::find(operands.begin(), one, *one) == one)
+      inputs.push_back(footprint_of(work, *one));
   }
   std::sort(inputs.begin(), inputs.end(),
             [](const footprint& a, const footprint& b) { return a.begin < b.begin; });
-  index_t bytes = footprint_of(work, work.output()).bytes;
+  index_t bytes = 0;
   for (auto next = inputs.begin(); next != inputs.end();) {
     footprint joined = *next;
     for (++next; next != inputs.end() && next->begin < joined.end; ++next) {
@@ -68,7 +67,24 @@ index_t bytes_moved(const statement& work) {
   return bytes;
 }
 
+// The least that the statement moves.
+index_t bytes_moved(const statement& work) {
+  return bytes_spanned(work, {work.output()}) +
+         bytes_spanned(work, {work.operands + 1, work.operands + work.count});
+}
+
 }  // namespace
+
+index_t bytes_moved_in(const pass& work) {
+  std::vector<operand> written, read;
+  for (const pass_part* part = work.parts; part != work.parts + work.part_count; ++part) {
+    written.push_back(work.operands[part->first]);
+    for (int which = part->first + 1; which <= part->first + part->leaves; ++which) {
+      if (work.writers[which] < 0) read.push_back(work.operands[which]);
+    }
+  }
+  return bytes_spanned(work, written) + bytes_spanned(work, read);
+}
 
 void statement_activity::open(const label& name, const char* operation, const statement& work, side where,
                               work_kind kind) {

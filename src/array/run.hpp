@@ -9,6 +9,25 @@
 
 namespace weft::inline WEFT_ABI::detail {
 
+/// Only others' memory can hold, say, a complex number that straddles a 16-byte boundary.
+inline bool is_misaligned(const engine& on, const operand& leaf) {
+  return on.is_gpu && is_word_size(static_cast<std::size_t>(leaf.size)) &&
+         (leaf.address & (leaf.size - 1)) != 0;
+}
+
+/// Sets the number of terms, gives `outputs` extent 1 on the reduced `axes`, and returns their counter.
+inline operand count_terms(reduction& work, unsigned axes, statement& outputs) {
+  operand positions = make_counter(0, shape(), nullptr);
+  work.terms = 1;
+  for (int axis = 0; axis < work.rank; ++axis) {
+    if ((axes >> (work.rank - 1 - axis) & 1U) == 0) continue;
+    if (work.extents[axis] != 1) positions.strides[axis] = work.terms;
+    work.terms *= work.extents[axis];
+    outputs.extents[axis] = 1;
+  }
+  return positions;
+}
+
 /// Hands a statement that is safe as it stands to its back end, or to the graph that is being recorded.
 template <class Work>
 void run_or_record(const engine& on, Work& work, const compiled<Work>& code) {

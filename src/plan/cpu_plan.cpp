@@ -86,7 +86,7 @@ void choose_loop(reduction& work, const cpu_reduction_traits& traits, cpu_reduct
   }
   // With more terms further out, short rows are reduced as columns and folded once, at the end.
   if (first_kept == 1 && work.extents[0] <= 8 * short_row && work.terms >= 8 * work.extents[0] &&
-      !work.has_positions && work.contiguous(0, 1) && work.extents[0] * traits.state_size <= state_bytes &&
+      !work.has_positions && !traits.is_pass && work.contiguous(0, 1) && work.extents[0] * traits.state_size <= state_bytes &&
       work.extents[0] * (bytes_touched(work) / work.size() + traits.term_size) <= l1_tile_bytes) {
     note(strategy::reduce_folded);
     plan.fold = work.extents[0];
@@ -104,6 +104,18 @@ void choose_loop(reduction& work, const cpu_reduction_traits& traits, cpu_reduct
   }
 }
 
+// Along rows, a tile of every operand stays in the first cache. Across them it needs many rows, each long
+// enough to be fetched well, and stays in the second.
+index_t pass_tile_elements(const reduction& work, loop kind, index_t staged) {
+  index_t widest = 1;
+  for (int which = 1; which <= work.leaf_count(); ++which) {
+    if (own_positions(work, work.operands[which]).size() == work.size())
+      widest = std::max(widest, staged_size(work.operands[which]));
+  }
+  const index_t elements = planner_thresholds().pass_tile_bytes / widest * (kind == loop::across ? 16 : 1);
+  return std::clamp<index_t>(elements, 1, elements_within(l2_tile_bytes, staged));
+}
+
 }  // namespace
 
 index_t bytes_touched(const statement& work) {
@@ -111,6 +123,14 @@ index_t bytes_touched(const statement& work) {
   for (int which = 0; which < work.count; ++which) element_bytes += staged_size(work.operands[which]);
   // Counters and broadcasts allow sizes whose bytes would overflow.
   return std::min(work.size(), index_t{1} << 40) * element_bytes;
+}
+
+bool is_worth_streaming(const statement& work, const tiling& tile, const operand& output, bool transposes) {
+  // The ends of a row cannot be streamed. A transpose gains all the same, as its writes are scattered.
+  const index_t least_row_bytes = transposes ? 8 * cache_line : planner_thresholds().streaming_bytes / 1024;
+  const index_t row_bytes = (tile.flat ? work.extents[1] : 1) * work.extents[0] * output.size;
+  return work.size() * output.size >= planner_thresholds().streaming_bytes && tile.reaches(output) &&
+         row_bytes >= least_row_bytes;
 }
 
 cpu_assignment_plan plan_cpu_assignment(statement& work) {
@@ -125,12 +145,7 @@ cpu_assignment_plan plan_cpu_assignment(statement& work) {
   if (flat && work.extents[0] * work.extents[1] < 4 * short_row) work.move_axis(longest_axis(work, 1), 1);
   plan.tile = unfitted(work, flat);
 
-  // The ends of a row cannot be streamed. A transpose gains all the same, as its writes are scattered.
-  const index_t least_row_bytes =
-      transposed != nullptr ? 8 * cache_line : planner_thresholds().streaming_bytes / 1024;
-  const index_t row_bytes = (flat ? work.extents[1] : 1) * work.extents[0] * output.size;
-  plan.streams = work.size() * output.size >= planner_thresholds().streaming_bytes &&
-                 plan.tile.reaches(output) && row_bytes >= least_row_bytes && !reads_output(work);
+  plan.streams = is_worth_streaming(work, plan.tile, output, transposed != nullptr) && !reads_output(work);
   const index_t staged = staged_bytes(work, plan.tile, 0, leaves) + (plan.streams ? output.size : 0);
   if (plan.streams) note(strategy::streamed);
 
@@ -162,8 +177,10 @@ cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_trait
   const bool transposed = transposed_leaf(work, work.leaf_count()) != nullptr;
   // Small tiles let the loads for one overlap the reduction of the one before.
   const bool in_one_pass = plan.kind == loop::along && !transposed;
-  const index_t elements = std::max(elements_within(in_one_pass ? l1_tile_bytes / 4 : l1_tile_bytes, staged),
-                                    few_terms * plan.fold);
+  const index_t elements =
+      traits.is_pass ? pass_tile_elements(work, plan.kind, staged)
+                     : std::max(elements_within(in_one_pass ? l1_tile_bytes / 4 : l1_tile_bytes, staged),
+                                few_terms * plan.fold);
   const index_t most_states = std::max<index_t>(state_bytes / traits.state_size, 1);
   if (plan.kind == loop::few_along) {
     tile.rows = part_of(work.extents[1], elements / tile.columns);
@@ -173,7 +190,7 @@ cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_trait
     fit_rows(work, elements, transposed ? short_row : 1, tile);
     tile.rows = std::min(tile.rows, most_states);
   } else {
-    fit_rows(work, elements, transposed ? 2 * short_row : staged > 0 ? 8 : 16, tile);
+    fit_rows(work, elements, transposed ? 2 * short_row : staged > 0 && !traits.is_pass ? 8 : 16, tile);
     if (tile.columns > most_states) tile.columns = part_of(tile.columns, most_states);
     tile.columns = std::max<index_t>(tile.columns / plan.fold, 1) * plan.fold;
     tile.rows = work.reduces(1) ? part_of(work.extents[1], std::max<index_t>(elements / tile.columns, 1)) : 1;

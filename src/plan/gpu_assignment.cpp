@@ -178,7 +178,7 @@ bool splits_sectors(const statement& work, const tile_sides& sides) {
 bool plan_tiles(statement& work, const gpu_assignment_traits& traits, gpu_assignment_plan& plan,
                 gpu_tile_plan& tiles, gpu_operand<std::int32_t>* operands) {
   const operand* const lead = transposed_leaf(work, work.count - 1);
-  if (lead == nullptr) return false;
+  if (lead == nullptr || traits.tile_steps == 0) return false;
   tile_sides sides(work, *lead);
   if (sides.written_count < 12 || sides.read_count <= traits.strided_steps) return false;
 
@@ -235,6 +235,29 @@ void plan_gpu_assignment(statement& work, const gpu_assignment_traits& traits, g
   if (plan.kind != strategy::tiled)
     plan.groups = static_cast<std::uint32_t>(ceil_div(plan.cells.count, group_items));
   note(plan.kind);
+}
+
+bool plan_byte_squares(statement& work, gpu_square_plan& plan) {
+  const operand& leaf = work.operands[1];
+  if (work.size() < planner_thresholds().small_statement || !is_transposed(work, leaf)) return false;
+  const int read_axis = fastest_axis(work, leaf);
+  const auto suits = [&](const operand& side, int axis) {
+    const index_t extent = work.extents[axis];
+    // With fewer squares, most items of a group would be idle.
+    return extent % byte_square_side == 0 && extent >= 8 * index_t{byte_square_side} &&
+           cell_grid::packs(work, side, axis, byte_square_side);
+  };
+  if (!suits(work.output(), 0) || !suits(leaf, read_axis)) return false;
+  note(strategy::byte_squares);
+  work.move_axis(read_axis, 1);
+  const cell_grid grid(work, {});
+  plan.written = static_cast<std::uint32_t>(work.extents[0] / byte_square_side);
+  plan.read = static_cast<std::uint32_t>(work.extents[1] / byte_square_side);
+  plan.written_tiles = divider::by(ceil_div(plan.written, byte_tile_squares));
+  plan.read_tiles = divider::by(ceil_div(plan.read, byte_tile_squares));
+  plan.outer = grid.walk_over(2, work.rank, plan.axes);
+  for (int which = 0; which < 2; ++which) plan.operands[which] = grid.place<std::int32_t>(work.operands[which]);
+  return true;
 }
 
 bool share_strides(const gpu_operand<std::int32_t>* all, const int* places, int leaves,

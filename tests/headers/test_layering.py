@@ -6,7 +6,7 @@ from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "include" / "weft"
 LAYERS = ["build_config.hpp", "core", "plan", "backend", "runtime", "array", "algorithm", "io", "weft.hpp"]
-LAYERS += ["interop", "interop.hpp", "fft", "fft.hpp", "linalg", "linalg.hpp"]
+LAYERS += ["together.hpp", "interop", "interop.hpp", "fft", "fft.hpp", "linalg", "linalg.hpp"]
 LAYERS += ["distributed", "distributed.hpp"]
 
 

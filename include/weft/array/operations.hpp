@@ -64,6 +64,16 @@ WEFT_INLINE constexpr auto as_operand(T x) {
   }
 }
 
+/// The same for +, - and *, which the 16-bit floats have in their own type.
+template <class R, class T>
+WEFT_INLINE constexpr auto as_factor(T x) {
+  if constexpr (is_half<R>) {
+    return convert<R>(x);
+  } else {
+    return as_operand<R>(x);
+  }
+}
+
 /// Division and shifts have no form for bool.
 template <class A, class B>
 using counting_t = std::conditional_t<std::is_same_v<promote_t<A, B>, bool>, std::int8_t, promote_t<A, B>>;
@@ -282,7 +292,7 @@ namespace ops {
 #define WEFT_ARITHMETIC(type, accepts, symbol) \
   WEFT_BINARY(                                 \
       type, promoted, accepts,                 \
-      convert<promote_t<A, B>>(as_operand<promote_t<A, B>>(a) symbol as_operand<promote_t<A, B>>(b)))
+      convert<promote_t<A, B>>(as_factor<promote_t<A, B>>(a) symbol as_factor<promote_t<A, B>>(b)))
 WEFT_ARITHMETIC(add, numbers, +)
 WEFT_ARITHMETIC(subtract, signable, -)
 WEFT_ARITHMETIC(multiply, numbers, *)

@@ -49,6 +49,30 @@ shape_t<N> reduced_shape(shape_t<N> extents, unsigned axes) {
   return extents;
 }
 
+template <int N, int K>
+inline constexpr int kept_rank = K <= N ? N - K : 0;
+
+/// The extents without the K reduced `axes`.
+template <int K, int N>
+shape_t<kept_rank<N, K>> kept_shape(const shape_t<N>& extents, unsigned axes) {
+  static_assert(K <= N, "weft: more axes to reduce than the rank");
+  shape_t<kept_rank<N, K>> result;
+  for (int axis = 0, kept = 0; axis < N; ++axis) {
+    if ((axes >> axis & 1U) == 0) result[kept++] = extents[axis];
+  }
+  return result;
+}
+
+/// Gives the message for a `reduce_into` that cannot be compiled, and whether it can.
+template <class Output, class E, class Reducer>
+constexpr bool check_reduce_into() {
+  static_assert(
+      Output::rank == E::rank || Output::rank == 0,
+      "weft: the output of reduce_into needs the rank of the terms, with extent 1 on the reduced axes");
+  using result = array<result_of<E, Reducer>, 0, space_of<E>>;
+  return check_assignment<typename Output::element_type, Output::rank, space_of<Output>, result>();
+}
+
 }  // namespace detail
 
 /// Reduces over the axes where `output` has extent 1, or over all if its rank is 0. It overwrites the
@@ -57,12 +81,7 @@ template <strided Output, array_like E, class Reducer>
 void reduce_into(Output&& output, const E& terms, const Reducer& reducer, const label& name = label::here()) {
   const auto elements = output.span();
   using out = typename decltype(elements)::element_type;
-  constexpr int rank = detail::rank_of<Output>;
-  static_assert(
-      rank == E::rank || rank == 0,
-      "weft: the output of reduce_into needs the rank of the terms, with extent 1 on the reduced axes");
-  using result = array<detail::result_of<E, Reducer>, 0, detail::space_of<E>>;
-  if constexpr (detail::check_assignment<out, rank, detail::space_of<Output>, result>()) {
+  if constexpr (detail::check_reduce_into<decltype(output.span()), E, Reducer>()) {
     detail::lower_reduction<detail::number_t<out>>(
         detail::lower_strided(elements), nullptr, terms, reducer,
         detail::axes_to_reach(detail::reducer_name<Reducer>(), elements.shape(), terms.shape()), name);
@@ -96,15 +115,9 @@ array<detail::result_of<E, Reducer>, E::rank, detail::space_of<E>> reduce(const 
 template <array_like E, class Reducer, int K>
 auto reduce(const E& terms, const Reducer& reducer, const axes_t<K>& over,
             const label& name = label::here()) {
-  static_assert(K <= E::rank, "weft: more axes to reduce than the rank");
   using out = detail::result_of<E, Reducer>;
-  constexpr int rank = K <= E::rank ? E::rank - K : 0;
   const unsigned axes = detail::checked_axis_set(detail::reducer_name<Reducer>(), over.list, E::rank);
-  shape_t<rank> extents;
-  for (int axis = 0, kept = 0; axis < E::rank; ++axis) {
-    if ((axes >> axis & 1U) == 0) extents[kept++] = terms.shape()[axis];
-  }
-  array<out, rank, detail::space_of<E>> result(extents);
+  array<out, detail::kept_rank<E::rank, K>, detail::space_of<E>> result(detail::kept_shape<K>(terms.shape(), axes));
   const auto with_unit_axes =
       adapt<detail::space_of<E>>(result.data(), detail::reduced_shape(terms.shape(), axes));
   detail::lower_reduction<out>(detail::lower_strided(with_unit_axes), nullptr, terms, reducer, axes, name);

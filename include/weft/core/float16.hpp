@@ -126,10 +126,12 @@ inline constexpr bool is_half = std::is_same_v<T, float16> || std::is_same_v<T, 
 
 }  // namespace detail
 
-#define WEFT_HALF_OPERATOR(symbol)                                                                 \
+// A float has enough digits that rounding twice gives what a GPU's own 16-bit instruction gives.
+#define WEFT_HALF_OPERATOR(symbol, ...)                                                            \
   template <class Format>                                                                          \
   WEFT_INLINE constexpr basic_float16<Format> operator symbol(basic_float16<Format> a,             \
                                                               basic_float16<Format> b) {           \
+    __VA_ARGS__ \
     return static_cast<float>(a) symbol static_cast<float>(b);                                     \
   }                                                                                                \
   template <class Format, class T>                                                                 \
@@ -138,10 +140,10 @@ inline constexpr bool is_half = std::is_same_v<T, float16> || std::is_same_v<T, 
     using Wide = std::conditional_t<std::is_floating_point_v<T>, T, float>;                        \
     return a = static_cast<Wide>(a) symbol static_cast<Wide>(b);                                   \
   }
-WEFT_HALF_OPERATOR(+)
-WEFT_HALF_OPERATOR(-)
-WEFT_HALF_OPERATOR(*)
-WEFT_HALF_OPERATOR(/)
+WEFT_HALF_OPERATOR(+, WEFT_RETURN_DEVICE_ARITHMETIC("add", basic_float16<Format>, a, b))
+WEFT_HALF_OPERATOR(-, WEFT_RETURN_DEVICE_ARITHMETIC("sub", basic_float16<Format>, a, b))
+WEFT_HALF_OPERATOR(*, WEFT_RETURN_DEVICE_ARITHMETIC("mul", basic_float16<Format>, a, b))
+WEFT_HALF_OPERATOR(/, )
 #undef WEFT_HALF_OPERATOR
 
 }  // namespace weft::inline WEFT_ABI

@@ -42,6 +42,9 @@ struct cpu_assignment_plan {
 
 cpu_assignment_plan plan_cpu_assignment(statement& work);
 
+/// Whether an output that is not read first should be written past the cache, in the rows of `work`.
+bool is_worth_streaming(const statement& work, const tiling& tile, const operand& output, bool transposes = false);
+
 struct cpu_reduction_plan {
   enum class loop : std::uint8_t {
     along,      ///< Columns are reduced.
@@ -63,6 +66,7 @@ struct cpu_reduction_traits {
   bool computes_terms;  ///< The terms are an expression's values, not a leaf's.
   bool has_fused_loop;
   bool has_few_loops;
+  bool is_pass = false;  ///< Several loops read each tile, which must stay in the cache.
 };
 
 /// The order in which terms meet depends on shapes and strides alone, and not on `threads`.

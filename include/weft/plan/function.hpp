@@ -65,6 +65,15 @@ struct children {
       return rest.template get<Position - 1>();
     }
   }
+
+  template <std::size_t Position>
+  WEFT_INLINE auto& get() {
+    if constexpr (Position == 0) {
+      return first;
+    } else {
+      return rest.template get<Position - 1>();
+    }
+  }
 };
 
 template <class Last>
@@ -75,6 +84,11 @@ struct children<Last> {
 
   template <std::size_t Position>
   WEFT_INLINE const Last& get() const {
+    return last;
+  }
+
+  template <std::size_t Position>
+  WEFT_INLINE Last& get() {
     return last;
   }
 };

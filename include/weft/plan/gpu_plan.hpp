@@ -62,7 +62,7 @@ struct gpu_assignment_traits {
   int lanes;  ///< Of the packed kernel; 1 if there is none.
   int packed_steps;
   int strided_steps;
-  int tile_steps;
+  int tile_steps;  ///< 0 if there is no tiled kernel.
 };
 
 struct gpu_assignment_plan {
@@ -84,6 +84,21 @@ struct gpu_tile_plan {
 /// `plan` and `operands` come zeroed.
 void plan_gpu_assignment(statement& work, const gpu_assignment_traits& traits, gpu_assignment_plan& plan,
                          gpu_tile_plan& tiles, gpu_operand<std::int32_t>* operands);
+
+inline constexpr int byte_square_side = 16;
+inline constexpr std::uint32_t byte_tile_squares = 16;  ///< Along each side of a group's tile.
+
+/// A copy of bytes whose output runs along axis 0 and whose leaf runs along axis 1, in aligned squares.
+struct gpu_square_plan {
+  std::uint32_t written, read;  ///< Squares along those axes.
+  divider written_tiles, read_tiles;
+  walk outer;
+  divider axes[max_rank];
+  gpu_operand<std::int32_t> operands[2];
+};
+
+/// False if the copy is not of that kind.
+bool plan_byte_squares(statement& work, gpu_square_plan& plan);
 
 /// Moves the output to `shared[0]`, the strides of leaf i to `shared[places[i]]` and its data to
 /// `pointers[i]`. False if leaves with one place differ in their strides.

@@ -1,47 +1,20 @@
 #include <weft/backend/cpu/elementwise.hpp>
 #include <weft/backend/cpu/threads.hpp>
 
-#include "tile_evaluator.hpp"
+#include "tile_writer.hpp"
 
 namespace weft::inline WEFT_ABI::detail {
 namespace {
 
 constexpr unsigned all_axes = ~0U;
 
-void stream_tile(const tile_cursor& at, bool flat, strided_block target, strided_block source, index_t size) {
-  const index_t row_bytes = at.columns() * size * (flat ? at.rows() : 1);
-  for (index_t row = 0; row < (flat ? 1 : at.rows()); ++row) {
-    stream_bytes(target.data + row * target.row_stride * size, source.data + row * source.row_stride * size,
-                 row_bytes);
-  }
-}
-
 void assign_tiles(const cpu_function& function, const statement& work, const cpu_assignment_plan& plan,
                   index_t begin, index_t end) {
-  const operand& output = work.output();
-  const bool copies = function.loop == nullptr;
-  const bool buffered = plan.streams || !(copies || plan.tile.reaches(output));
-  const int leaves = work.count - 1;
-  void* const area = __builtin_alloca(
-      tile_evaluator::room_for(work, leaves, plan.tile, function, buffered ? output.size : 0));
-  tile_evaluator evaluator(work, leaves, plan.tile, function, area);
-  const strided_block buffer = buffered ? evaluator.reserve(output.size) : strided_block{};
+  void* const area = __builtin_alloca(tile_writer::room_for(function, work, plan));
+  tile_writer writer(function, work, plan, area);
   tile_cursor at(work, plan.tile);
   at.seek(all_axes, begin);
-  for (index_t tile = begin; tile < end; ++tile, at.next(all_axes)) {
-    if (!buffered) {
-      evaluator.compute(at, at.block(output), output.size);
-    } else if (plan.streams && copies && plan.tile.reaches(work.operands[1])) {
-      stream_tile(at, plan.tile.flat, at.block(output), at.block(work.operands[1]), output.size);
-    } else {
-      evaluator.compute(at, buffer, output.size);
-      if (plan.streams) {
-        stream_tile(at, plan.tile.flat, at.block(output), buffer, output.size);
-      } else {
-        copy_block(at.block(output), buffer, at.columns(), at.rows(), output.size);
-      }
-    }
-  }
+  for (index_t tile = begin; tile < end; ++tile, at.next(all_axes)) writer.write(at);
   if (plan.streams) end_streaming();
 }
 

@@ -87,6 +87,12 @@ strided_block tile_evaluator::reserve(index_t size) {
   return {std::exchange(free_, free_ + tile_bytes(tile_, size)), 1, pitch_of(tile_, size)};
 }
 
+void tile_evaluator::take_from(int which, strided_block values) {
+  states_[which].from = source::shared;
+  data_[which] = values.data;
+  row_bytes_[which] = values.row_stride * work_.operands[which].size;
+}
+
 void tile_evaluator::stage(const tile_cursor& at, int which) {
   const operand& leaf = work_.operands[which];
   leaf_state& state = states_[which];

@@ -57,6 +57,9 @@ class tile_evaluator {
   /// Room for one tile of elements of `size` bytes.
   strided_block reserve(index_t size);
 
+  /// From now on, leaf `which` is read from a tile that another evaluator has reserved and computed.
+  void take_from(int which, strided_block values);
+
   /// Computes the tile into `target`, whose column stride is 1 unless the function is a copy.
   void compute(const tile_cursor& at, strided_block target, index_t size);
 

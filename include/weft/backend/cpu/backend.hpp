@@ -9,6 +9,19 @@
 
 namespace weft::inline WEFT_ABI::detail {
 
+template <class Out, class Node, class Reducer>
+cpu_reduction cpu_reduction_of(const reduction_job<Node, Reducer>& job) {
+  using loops = cpu_reducer_loops<Reducer, Out>;
+  cpu_reduction all{{nullptr, &job.node}, {nullptr, &job}, loops::describe(job.reducer)};
+  if constexpr (!is_plain_leaf<Node>) {
+    all.terms.loop = cpu_loop_for<typename Node::value_type, Node>();
+    if constexpr (loops::is_cheap && !Reducer::uses_positions && !has_tile_functions<Node>) {
+      all.fused.loop = cpu_fused_loop<Node, Reducer>;
+    }
+  }
+  return all;
+}
+
 template <memory_kind Memory>
 struct cpu_backend {
   static constexpr engine description() { return {Memory, false, cpu_copy_words, cpu_fill_words}; }
@@ -20,17 +33,7 @@ struct cpu_backend {
 
   template <class Out, class Node, class Reducer>
   static void reduce(const void* packed, reduction& work) {
-    const auto& job = *static_cast<const reduction_job<Node, Reducer>*>(packed);
-    cpu_function terms{nullptr, &job.node};
-    cpu_function fused{nullptr, &job};
-    using loops = cpu_reducer_loops<Reducer, Out>;
-    if constexpr (!is_plain_leaf<Node>) {
-      terms.loop = cpu_loop_for<typename Node::value_type, Node>();
-      if constexpr (loops::is_cheap && !Reducer::uses_positions && !has_tile_functions<Node>) {
-        fused.loop = cpu_fused_loop<Node, Reducer>;
-      }
-    }
-    cpu_reduce(terms, fused, loops::describe(job.reducer), work);
+    cpu_reduce(cpu_reduction_of<Out>(*static_cast<const reduction_job<Node, Reducer>*>(packed)), work);
   }
 
   template <int N, class Body, class Options>

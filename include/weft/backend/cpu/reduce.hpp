@@ -33,9 +33,14 @@ struct cpu_reducer {
   void (*few)(const void* reducer, bool rows, const term_block& terms, void* out);
 };
 
-/// `fused` may have no loop. Otherwise it is `along` for the terms, with the states as its output.
-void cpu_reduce(const cpu_function& terms, const cpu_function& fused, const cpu_reducer& reducer,
-                reduction& work);
+struct cpu_reduction {
+  cpu_function terms;
+  /// It may have no loop. Otherwise it is `along` for the terms, with the states as its output.
+  cpu_function fused;
+  cpu_reducer reducer;
+};
+
+void cpu_reduce(const cpu_reduction& loops, reduction& work);
 
 constexpr int run_length(index_t left) { return static_cast<int>(left < longest_run ? left : longest_run); }
 

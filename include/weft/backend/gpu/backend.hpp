@@ -32,12 +32,10 @@ struct gpu_backend {
   }
 
   template <class Out, class Node, class Reducer>
-  static void reduce(const void* job, reduction& work) {
-    simplify(work);
-    const std::pair<const reduction_job<Node, Reducer>&, const reduction&> context(
-        *static_cast<const reduction_job<Node, Reducer>*>(job), work);
-    for_each_piece(work, planner_thresholds().piece_limit, false, reduce_piece<Launcher, Out, Node, Reducer>,
-                   &context);
+  static void reduce(const void* packed, reduction& work) {
+    const auto& job = *static_cast<const reduction_job<Node, Reducer>*>(packed);
+    gpu_reduce<Launcher, reduction_cell_sizes<Node, Reducer>>(
+        single_job<Out, Node, Reducer>{job.node, {job.reducer}}, work);
   }
 
   template <int N, class Body, class Options>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/backend/gpu/pack.hpp>
+#include <weft/core/element.hpp>
 #include <weft/plan/function.hpp>
 #include <weft/plan/gpu_plan.hpp>
 
@@ -147,6 +148,10 @@ struct loaded_leaf {
 
   template <class Source>
   WEFT_INLINE void load(const Source& source, cell_mask<Steps, Lanes> mask) {
+    // In a pass, an earlier statement may have the values in registers.
+    if constexpr (requires { source.held; }) {
+      if (source.held.fill(source.writers[Which], steps)) return;
+    }
     if constexpr (Lanes > 1) {
       if (source.template packed<Which>() && mask.whole_steps()) {
         WEFT_UNROLL
@@ -161,9 +166,7 @@ struct loaded_leaf {
       if (source.template repeats_lanes<Which>()) {
         WEFT_UNROLL
         for (int step = 0; step < Steps; ++step) {
-          const Leaf value = source.template read<Which, Leaf>(mask.step_to_read(step, 0), 0);
-          WEFT_UNROLL
-          for (int lane = 0; lane < Lanes; ++lane) steps[step].set(lane, value);
+          steps[step].fill(source.template read<Which, Leaf>(mask.step_to_read(step, 0), 0));
         }
         return;
       }
@@ -248,6 +251,34 @@ WEFT_INLINE cell_values<typename Node::value_type, Steps, Lanes> evaluate(const 
       values.at[step][lane] = node.template at<0>(reader{leaves, source, mask, step, lane});
   }
   return values;
+}
+
+/// Stores a cell at `offset` in `target`, whose lanes are `lane_stride` apart.
+template <class Out, class Offset, class T, int Steps, int Lanes>
+WEFT_INLINE void store_cell(const gpu_operand<Offset>& target, Offset offset, [[maybe_unused]] bool packed,
+                            Offset lane_stride, const cell_values<T, Steps, Lanes>& values,
+                            cell_mask<Steps, Lanes> mask) {
+  const auto place = [&](int step) { return reinterpret_cast<Out*>(target.data) + (offset + step * target.step); };
+  if constexpr (Lanes > 1) {
+    if (packed && mask.whole_steps()) {
+      WEFT_UNROLL
+      for (int step = 0; step < Steps; ++step) {
+        pack<Out, Lanes> results{};
+        WEFT_UNROLL
+        for (int lane = 0; lane < Lanes; ++lane) results.set(lane, convert<Out>(values.at[step][lane]));
+        if (mask.has(step)) results.store(place(step));
+      }
+      return;
+    }
+  }
+  WEFT_UNROLL
+  for (int step = 0; step < Steps; ++step) {
+    WEFT_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) {
+      if (mask.has(step, lane))
+        store_aligned(place(step) + lane * lane_stride, convert<Out>(values.at[step][lane]));
+    }
+  }
 }
 
 /// The largest power of two from `least` to `most` whose product with `each` is within `budget`.

@@ -42,28 +42,7 @@ struct assign_cells {
     if (!mask.has(0)) return;
     const auto values =
         evaluate(in.node, memory_source<std::int32_t, Strides>{in.operands, here.offsets, strides}, mask);
-    const auto target = [&](int step) {
-      return reinterpret_cast<Out*>(in.operands[0].data) + (here.offsets[0] + step * in.operands[0].step);
-    };
-    if constexpr (Lanes > 1) {
-      if (mask.whole_steps()) {
-        WEFT_UNROLL
-        for (int step = 0; step < Steps; ++step) {
-          pack<Out, Lanes> results{};
-          WEFT_UNROLL
-          for (int lane = 0; lane < Lanes; ++lane) results.set(lane, convert<Out>(values.at[step][lane]));
-          if (mask.has(step)) results.store(target(step));
-        }
-        return;
-      }
-    }
-    WEFT_UNROLL
-    for (int step = 0; step < Steps; ++step) {
-      WEFT_UNROLL
-      for (int lane = 0; lane < Lanes; ++lane) {
-        if (mask.has(step, lane)) store_aligned(target(step) + lane, convert<Out>(values.at[step][lane]));
-      }
-    }
+    store_cell<Out>(in.operands[0], here.offsets[0], true, 1, values, mask);
   }
 };
 

@@ -48,6 +48,20 @@ struct pack {
     }
   }
 
+  /// Gives every lane one value.
+  WEFT_INLINE void fill(const T& value) {
+    if constexpr (sizeof(T) < part_size) {
+      using part = typename bits_type::part;
+      constexpr std::uint32_t ones = ~0U / (~0U >> (32 - 8 * sizeof(T)));
+      const auto repeated = static_cast<part>(__builtin_bit_cast(word<sizeof(T)>, value).parts[0] * ones);
+      WEFT_UNROLL
+      for (part& each : bits.parts) each = repeated;
+    } else {
+      WEFT_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane) set(lane, value);
+    }
+  }
+
  private:
   static constexpr std::size_t part_size = sizeof(typename bits_type::part);
   static constexpr int per_part = part_size / sizeof(T);

@@ -3,9 +3,11 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <map>
 #include <ostream>
 #include <stdexcept>
+#include <system_error>
 
 #include <weft/runtime/device.hpp>
 
@@ -88,7 +90,8 @@ row run_row(const workload& work, const conditions& setting) {
 }
 
 void print(std::ostream& out, const std::string& text) {
-  if (!(out << text << std::flush)) throw std::runtime_error("cannot write the report");
+  if (!(out << text << std::flush))
+    throw std::system_error(errno, std::generic_category(), "cannot write the report");
 }
 
 }  // namespace

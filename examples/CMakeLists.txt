@@ -15,6 +15,7 @@ function(add_example name source)
 endfunction()
 
 add_example(heat heat.cpp)
+add_example(jacobi jacobi.cpp)
 add_example(gyrokinetic gyrokinetic.cpp)
 add_example(overview overview.cpp)
 if(TARGET weft::fft)

@@ -1,6 +1,6 @@
 // The heat equation du/dt = laplacian(u) in the unit cube, with u = 0 on the walls, by explicit steps.
 // A product of sines keeps its form and decays at a known rate, which gives the error.
-#include <weft/weft.hpp>
+#include <weft/together.hpp>
 
 #include <chrono>
 #include <cmath>
@@ -64,10 +64,13 @@ int main() try {
   synchronize();
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
-  const double largest_error = max(abs(u - exact_solution(n, steps * dt)));
+  const auto errors = u - exact_solution(n, steps * dt);
+  const auto [largest_error, mean_square] =
+      together(deferred::max(abs(errors)), deferred::mean(abs2(errors)));
   const double tolerance = 10 * dx * dx;  // The scheme's leading error term is about 5.7 dx^2.
   const double bytes_per_step = 2 * sizeof(double) * std::pow(static_cast<double>(n - 2), 3);
-  std::printf("Error against the analytic solution: %.2e (limit %.2e)\n", largest_error, tolerance);
+  std::printf("Error against the analytic solution: %.2e (limit %.2e), root mean square %.2e\n",
+              largest_error, tolerance, std::sqrt(mean_square));
   std::printf("Bandwidth: %.1f GB/s (%.3f ms a step, counting one read and one write of each point)\n",
               bytes_per_step * steps / seconds / 1e9, seconds / steps * 1e3);
   if (largest_error <= tolerance) return EXIT_SUCCESS;

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include <weft/fft.hpp>
+#include <weft/together.hpp>
 using namespace weft;
 
 namespace {
@@ -33,8 +34,10 @@ int main() try {
   const field exact = bump.view(whole, newaxis, newaxis) * sin(2 * y).view(whole, newaxis) * cos(z);
   const field source = two_pi * two_pi * bend.view(whole, newaxis, newaxis) * exact;
 
-  const double largest_error = max(abs(solve_poisson(source) - exact));
-  std::printf("poisson: the largest error on %s is %.1e\n", describe_device().name.c_str(), largest_error);
+  const field u = solve_poisson(source);
+  const auto [largest_error, average] = together(deferred::max(abs(u - exact)), deferred::mean(u));
+  std::printf("poisson: the largest error on %s is %.1e, and the mean %.1e\n", describe_device().name.c_str(),
+              largest_error, average);
   return largest_error < 1e-12 ? 0 : 1;
 } catch (const weft::error& failure) {
   std::fprintf(stderr, "%s\n", failure.what());

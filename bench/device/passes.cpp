@@ -12,7 +12,8 @@ namespace {
 
 constexpr double least_gain = 1.6;
 
-measurement against_separate(measurement row, const timed_call& call, const timed_call& separate, sizes size) {
+measurement against_separate(measurement row, const timed_call& call, const timed_call& separate,
+                             sizes size) {
   return race(std::move(row), call, {{"separate", separate, 1 / least_gain}}, clock_of::device, size);
 }
 
@@ -51,7 +52,8 @@ measurement min_max(const variant& which) {
 // The pass reads u and writes next. The separate norm reads both again, which doubles the bytes.
 template <class Update, class Plain>
 measurement update_with_norm(const variant& which, index_t rim, const Update& update, const Plain& plain) {
-  const shape_t<3> n = which.extents<double, double>(shape(512, 512, 512), shape(320, 320, 320), shape(80, 80, 80));
+  const shape_t<3> n =
+      which.extents<double, double>(shape(512, 512, 512), shape(320, 320, 320), shape(80, 80, 80));
   auto field = operand<double, 3>::input(which, n, 1);
   auto out = operand<double, 3>::output(which, n);
   auto norm = operand<double, 1>::output(which, shape(1));
@@ -61,7 +63,8 @@ measurement update_with_norm(const variant& which, index_t rim, const Update& up
   const auto u = field.elements(), old = inside(u), next = inside(out.elements());
   const auto change = norm.elements().view(0);
   const timed_call call = [&] {
-    together(deferred::assign(next, update(u)), deferred::reduce_into(change, next - old, reducers::l2_norm{}));
+    together(deferred::assign(next, update(u)),
+             deferred::reduce_into(change, next - old, reducers::l2_norm{}));
   };
   call();
   out.check({16 * epsilon<double>()}, [&](const shape_t<3>& i) -> double {
@@ -103,7 +106,8 @@ measurement jacobi_norm(const variant& which) {
   };
   return update_with_norm(which, 1, update, [](const auto& u, const shape_t<3>& i) {
     double total = 0;
-    for (const shape_t<3>& step : {shape(1, 0, 0), shape(0, 1, 0), shape(0, 0, 1)}) total += u[i + step] + u[i - step];
+    for (const shape_t<3>& step : {shape(1, 0, 0), shape(0, 1, 0), shape(0, 0, 1)})
+      total += u[i + step] + u[i - step];
     return total / 6;
   });
 }

@@ -162,12 +162,15 @@ void add_reductions(std::vector<workload>& rows) {
              {{"f64", inner<sum_of, double>},
               {"f16", inner<sum_of, float16>},
               {"i32", inner<sum_of, i32>},
-              {"c64", inner<sum_of, c64>}, {"inner17", narrow_sum<17, 1>}});
+              {"c64", inner<sum_of, c64>},
+              {"inner17", narrow_sum<17, 1>}});
   add_family(rows, "sum_outer", 2, outer<sum_of, float>,
              {{"f64", outer<sum_of, double>},
               {"f16", outer<sum_of, float16>},
               {"i32", outer<sum_of, i32>},
-              {"c64", outer<sum_of, c64>}, {"inner3", narrow_sum<3, 0>}, {"inner17", narrow_sum<17, 0>}});
+              {"c64", outer<sum_of, c64>},
+              {"inner3", narrow_sum<3, 0>},
+              {"inner17", narrow_sum<17, 0>}});
   add_family(rows, "sum_short", 2, sum_short<float>,
              {{"f64", sum_short<double>},
               {"f16", sum_short<float16>},

@@ -123,12 +123,16 @@ void add_statements(std::vector<workload>& rows) {
              {{"f64", broadcast<double>},
               {"f16", broadcast<float16>},
               {"i8", broadcast<std::int8_t>},
-              {"c64", broadcast<complex<float>>}, {"inner3", narrow_broadcast<3>}, {"inner17", narrow_broadcast<17>}});
+              {"c64", broadcast<complex<float>>},
+              {"inner3", narrow_broadcast<3>},
+              {"inner17", narrow_broadcast<17>}});
   add_family(rows, "transpose", 2, transpose_matrix<float>,
              {{"f64", transpose_matrix<double>},
               {"f16", transpose_matrix<float16>},
               {"i8", transpose_matrix<std::int8_t>},
-              {"c128", transpose_matrix<complex<double>>}, {"inner3", narrow_transpose<3>}, {"inner17", narrow_transpose<17>}});
+              {"c128", transpose_matrix<complex<double>>},
+              {"inner3", narrow_transpose<3>},
+              {"inner17", narrow_transpose<17>}});
   add_family(rows, "permute6", 6, permute6<double>,
              {{"f32", permute6<float>}, {"f16", permute6<float16>}, {"c128", permute6<complex<double>>}});
 }

@@ -37,7 +37,9 @@ struct variant {
   }
 
   /// As many floats, in short rows.
-  shape_t<2> narrow(index_t columns) const { return shape(square<float>()[0] * square<float>()[1] / columns, columns); }
+  shape_t<2> narrow(index_t columns) const {
+    return shape(square<float>()[0] * square<float>()[1] / columns, columns);
+  }
 };
 
 using device_workload = measurement (*)(const variant&);
@@ -50,7 +52,8 @@ struct other_type {
 /// Adds a row that has no neighbours.
 void add_row(std::vector<workload>& rows, const std::string& name, device_workload run);
 
-/// Adds a row and its neighbours: odd extents, misaligned, reversed, column-major (above rank 1), other types.
+/// Adds a row and its neighbours: odd extents, misaligned, reversed, column-major (above rank 1), other
+/// types.
 void add_family(std::vector<workload>& rows, const std::string& name, int rank, device_workload run,
                 std::initializer_list<other_type> types);
 

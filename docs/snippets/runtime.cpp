@@ -55,7 +55,7 @@ bool batches() {
   upload_batch writes;
   writes.write(lengths, shape(17), 0.25);
   writes.write(matrices.view(17), std::vector<double>{1, 2, 3, 4});
-  writes.submit();  // one copy and one kernel, and no wait
+  writes.submit();  // one kernel, and no wait
 
   double length = 0;
   std::vector<double> pair(2);

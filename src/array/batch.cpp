@@ -172,11 +172,7 @@ void upload_batch::submit(const label& name) {
   const activity running({name, "upload_batch"}, side_of<device>,
                          2 * static_cast<index_t>(batch.payload.size()));
   resolve_overlaps(batch.runs, batch.payload);
-  const std::size_t table = batch.pack_runs();
-  const std::size_t count = (batch.payload.size() - table) / sizeof(packed_run);
-  const storage sent = batch.payload.send(0);
-  auto* const payload = static_cast<std::byte*>(sent.data());
-  copy_runs(reinterpret_cast<const packed_run*>(payload + table), count, payload, true);
+  batch.payload.scatter(batch.pack_runs());
 }
 
 download_batch::download_batch() : state_(new detail::batch_state) {}

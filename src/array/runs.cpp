@@ -79,6 +79,18 @@ storage run_payload::send(std::size_t first) {
   return room_->send(first, size_ - first);
 }
 
+void run_payload::scatter(std::size_t table) {
+  // For a small block of short runs, the kernel's own reads across the bus cost less than a copy ahead of it.
+  constexpr std::size_t small_block = 256 << 10, short_run = 256;
+  const std::size_t count = (size_ - table) / sizeof(packed_run);
+  const bool in_place =
+      size_ <= small_block && table <= count * short_run && !is_recording() && room_->is_on_current_device();
+  const storage sent = in_place ? storage() : send(0);
+  std::byte* const block = in_place ? data_ : static_cast<std::byte*>(sent.data());
+  copy_runs(reinterpret_cast<const packed_run*>(block + table), count, block, true);
+  if (in_place) room_->hold();
+}
+
 void run_payload::clear() {
   room_.reset();
   data_ = nullptr;

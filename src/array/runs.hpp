@@ -33,6 +33,8 @@ class run_payload {
 
   /// The bytes from `first` on, in scratch memory on the device.
   storage send(std::size_t first);
+  /// Queues the copy to the runs, whose table begins at `table` and ends the block.
+  void scatter(std::size_t table);
   void clear();
 
  private:

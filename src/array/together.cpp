@@ -32,7 +32,8 @@ bool join(pass& work, std::span<const pass_request> requests) {
   work.terms = work.size();
   work.output() = make_operand(nullptr, 1, shape(), nullptr);
   for (const pass_request& request : requests) {
-    if (!equal_extents(request.extents, requests[0].extents) || !broadcasts(request.source, work)) return false;
+    if (!equal_extents(request.extents, requests[0].extents) || !broadcasts(request.source, work))
+      return false;
     statement outputs = work;
     outputs.operands += work.count;
     if (request.reduces) {
@@ -58,27 +59,31 @@ bool execute(const engine& on, operand* operands, const pass_request* first, int
   const auto is_scalar = [](const pass_request& request) { return request.scalar_result != nullptr; };
   const bool waits = std::ranges::any_of(requests, is_scalar);
   if (waits)
-    refuse_recording("together", "the host needs its results at once; deferred::reduce_into leaves one in an array");
+    refuse_recording("together",
+                     "the host needs its results at once; deferred::reduce_into leaves one in an array");
   pass work("together", first->extents, operands, 1);
   if (work.size() == 0 || !join(work, requests)) return false;
 
   alignas(64) std::byte on_stack[max_pass_parts * largest_result];
   std::optional<queue::staging> pinned;
-  std::byte* const slots =
-      waits && is_device_memory(on.memory) ? pinned.emplace(requests.size() * largest_result).data() : on_stack;
+  std::byte* const slots = waits && is_device_memory(on.memory)
+                               ? pinned.emplace(requests.size() * largest_result).data()
+                               : on_stack;
   const auto output = [&](std::size_t part) -> operand& { return operands[work.parts[part].first]; };
   for (std::size_t part = 0; part < requests.size(); ++part) {
     if (is_scalar(requests[part]))
       output(part).address = reinterpret_cast<std::intptr_t>(slots + part * largest_result);
   }
-  if (std::any_of(operands + 1, operands + work.count, [&](const operand& one) { return is_misaligned(on, one); }) ||
+  if (std::any_of(operands + 1, operands + work.count,
+                  [&](const operand& one) { return is_misaligned(on, one); }) ||
       !keeps_order(work) || !is_worth_one_pass(work, on.is_gpu)) {
     return false;
   }
 
   note(strategy::one_pass);
   find_writers(work);
-  const activity running({name, "together", first->extents}, on.runs_on(), intercepted() ? bytes_moved_in(work) : 0);
+  const activity running({name, "together", first->extents}, on.runs_on(),
+                         intercepted() ? bytes_moved_in(work) : 0);
   run_or_record(on, work, code);
   if (pinned) queue::wait();
   for (std::size_t part = 0; part < requests.size(); ++part) {

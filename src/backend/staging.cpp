@@ -97,9 +97,13 @@ bool staging::is_on_current_device() const { return block_->device == current_st
 storage staging::send(std::size_t first, std::size_t bytes) {
   storage copy = storage::scratch(memory_kind::device, bytes);
   copy_async(copy.data(), block_->data + first, bytes, work_kind::to_device);
+  hold();
+  return copy;
+}
+
+void staging::hold() {
   driver::record(block_->last_use, current());
   block_->is_held = true;
-  return copy;
 }
 
 }  // namespace weft::inline WEFT_ABI::detail::queue

@@ -15,6 +15,7 @@ constexpr index_t l1_tile_bytes = 16 << 10;  // Half of a small L1 cache.
 constexpr index_t direct_tile = 32 << 10;    // Elements, where nothing is staged.
 constexpr index_t l2_tile_bytes = 160 << 10;
 constexpr index_t streamed_tile_bytes = 2 << 10;  // Small, so that reading and writing overlap.
+constexpr index_t page_bytes = 4 << 10;
 constexpr index_t wanted_tasks = 128;
 
 // The bytes that one element of a tile takes in the staging area, for operands `first` to `last`.
@@ -65,6 +66,30 @@ bool reads_output(const statement& work) {
 
 using loop = cpu_reduction_plan::loop;
 
+// Lays short rows side by side, as for the mean of many points: in whole vectors, if eight such rows fit a
+// tile.
+bool widen(const reduction& work, const cpu_reduction_traits& traits, cpu_reduction_plan& plan) {
+  const index_t columns = work.extents[0];
+  const index_t staged = staged_bytes(work, unfitted(work, true), 1, work.leaf_count()) +
+                         (traits.computes_terms ? traits.term_size : 0);
+  const auto fits = [&](index_t rows) {
+    return 8 * rows <= work.extents[1] && 8 * rows * columns * staged <= l1_tile_bytes &&
+           rows * columns * traits.state_size <= state_bytes;
+  };
+  if (work.extents[1] < 4 * short_row || (staged > 0 && columns >= 4 * short_row)) return false;
+  // Rows that share a page are read at once, in an order that the processor does not foresee.
+  const auto is_short = [&](index_t rows) {
+    return rows * columns * traits.term_size < page_bytes && 128 * rows <= work.extents[1];
+  };
+  const auto splits_vectors = [&](index_t rows) {
+    return columns < 4 * short_row && rows * columns % (4 * short_row) != 0;
+  };
+  while ((is_short(plan.abreast) || splits_vectors(plan.abreast)) && fits(2 * plan.abreast))
+    plan.abreast *= 2;
+  if (plan.abreast * columns < short_row) plan.abreast = 1;
+  return plan.abreast > 1;
+}
+
 // Picks the loop, and moves its axes to places 0 and 1.
 void choose_loop(reduction& work, const cpu_reduction_traits& traits, cpu_reduction_plan& plan) {
   const auto reduced = [&](int axis) { return work.reduces(axis); };
@@ -86,12 +111,16 @@ void choose_loop(reduction& work, const cpu_reduction_traits& traits, cpu_reduct
   }
   // With more terms further out, short rows are reduced as columns and folded once, at the end.
   if (first_kept == 1 && work.extents[0] <= 8 * short_row && work.terms >= 8 * work.extents[0] &&
-      !work.has_positions && !traits.is_pass && work.contiguous(0, 1) && work.extents[0] * traits.state_size <= state_bytes &&
+      !work.has_positions && !traits.is_pass && work.contiguous(0, 1) &&
+      work.extents[0] * traits.state_size <= state_bytes &&
       work.extents[0] * (bytes_touched(work) / work.size() + traits.term_size) <= l1_tile_bytes) {
     note(strategy::reduce_folded);
     plan.fold = work.extents[0];
     work.output().strides[0] = work.output().strides[1];
     work.join_axes(0);
+  } else if (first_kept == 0 && first_reduced == 1 && !work.has_positions && !traits.is_pass &&
+             widen(work, traits, plan)) {
+    note(strategy::reduce_widened);
   } else if (work.extents[0] < (first_kept == 0 ? short_row : 2 * short_row)) {
     work.move_axis(longest_axis(work, 0), 0);
   }
@@ -112,7 +141,8 @@ index_t pass_tile_elements(const reduction& work, loop kind, index_t staged) {
     if (own_positions(work, work.operands[which]).size() == work.size())
       widest = std::max(widest, staged_size(work.operands[which]));
   }
-  const index_t elements = planner_thresholds().pass_tile_bytes / widest * (kind == loop::across ? 16 : 1);
+  const index_t elements =
+      planner_thresholds().pass_tile * std::max<index_t>(4 / widest, 1) * (kind == loop::across ? 16 : 1);
   return std::clamp<index_t>(elements, 1, elements_within(l2_tile_bytes, staged));
 }
 
@@ -146,7 +176,10 @@ cpu_assignment_plan plan_cpu_assignment(statement& work) {
   plan.tile = unfitted(work, flat);
 
   plan.streams = is_worth_streaming(work, plan.tile, output, transposed != nullptr) && !reads_output(work);
-  const index_t staged = staged_bytes(work, plan.tile, 0, leaves) + (plan.streams ? output.size : 0);
+  // A transposed copy writes down its tile, whose rows must not all fall in a few sets of the cache.
+  plan.buffers = plan.streams || (transposed != nullptr && leaves == 1 && plan.tile.reaches(output) &&
+                                  output.strides[1] * output.size % 1024 == 0 && work.extents[1] > short_row);
+  const index_t staged = staged_bytes(work, plan.tile, 0, leaves) + (plan.buffers ? output.size : 0);
   if (plan.streams) note(strategy::streamed);
 
   if (flat) {
@@ -171,7 +204,7 @@ cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_trait
   if (plan.kind == loop::along && traits.has_fused_loop) plan.kind = loop::fused;
 
   tiling& tile = plan.tile;
-  tile = unfitted(work, plan.kind == loop::few_along);
+  tile = unfitted(work, plan.kind == loop::few_along || plan.abreast > 1);
   const index_t staged = staged_bytes(work, tile, 1, work.leaf_count()) +
                          (traits.computes_terms && plan.kind != loop::fused ? traits.term_size : 0);
   const bool transposed = transposed_leaf(work, work.leaf_count()) != nullptr;
@@ -186,6 +219,9 @@ cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_trait
     tile.rows = part_of(work.extents[1], elements / tile.columns);
   } else if (plan.kind == loop::few_across) {
     tile.columns = part_of(work.extents[0], elements / tile.rows);
+  } else if (plan.abreast > 1) {
+    const index_t unit = 8 * plan.abreast;
+    tile.rows = std::min(work.extents[1], std::max<index_t>(elements / tile.columns / unit, 1) * unit);
   } else if (plan.kind != loop::across) {
     fit_rows(work, elements, transposed ? short_row : 1, tile);
     tile.rows = std::min(tile.rows, most_states);
@@ -211,7 +247,7 @@ cpu_reduction_plan plan_cpu_reduction(reduction& work, const cpu_reduction_trait
       std::max<index_t>(std::min({reduced_tiles, ceil_div(wanted_tasks, kept_tiles), worthwhile}), 1))));
   // Columns do not meet, so cutting them at whole vectors changes no result.
   if (const index_t cuts = ceil_div(threads, kept_tiles * plan.splits);
-      plan.kind == loop::across && plan.fold == 1) {
+      plan.kind == loop::across && plan.fold == 1 && plan.abreast == 1) {
     tile.columns = std::min(tile.columns, round_up(ceil_div(tile.columns, cuts), 64));
   }
   if (plan.splits > 1) note(strategy::reduce_split);

@@ -37,11 +37,14 @@ int choose_step_axis(const statement& work, int steps) {
   index_t best_gain = 0;
   for (int axis = 1; axis < work.rank; ++axis) {
     index_t gain = 0;
+    // Neighbouring items then share the sectors, and a short axis would leave most steps idle.
+    const bool within_sub_group = axis == 1 && work.rank > 2 && 2 * work.extents[1] < steps &&
+                                  work.extents[0] * work.extents[1] <= coalesced_items;
     for (const operand* leaf = work.operands + 1; leaf != work.operands + work.count; ++leaf) {
       if (leaf->is_counter || leaf->strides[0] == 0) continue;
       const index_t jump = std::abs(leaf->strides[axis]) * leaf->size;
       if (jump == 0) gain += leaf->size;
-      if (jump > 0 && jump < sector_bytes && axis == fastest_axis(work, *leaf, 1U))
+      if (jump > 0 && jump < sector_bytes && !within_sub_group && axis == fastest_axis(work, *leaf, 1U))
         gain += 2 * index_t{leaf->size};
     }
     if (gain > best_gain) std::tie(best, best_gain) = std::pair(axis, gain);
@@ -163,8 +166,11 @@ int choose_read_bits(const tile_sides& sides, int bits, bool splits_sectors) {
   for (int read = std::max(bits - group_bits, 3); read <= std::min(bits - 3, group_bits); ++read) {
     const index_t covered = round_up(sides.read_count, index_t{1} << read) *
                             round_up(sides.written_count, index_t{1} << (bits - read));
-    const double cost =
-        static_cast<double>(covered) * (1 + 0.05 * std::abs(2 * read + (splits_sectors ? 3.5 : 0.5) - bits));
+    // Runs of eight elements seldom end where sectors do.
+    const bool cuts_short =
+        (read == 3 && sides.read_count > 8) || (bits - read == 3 && sides.written_count > 8);
+    const double cost = (cuts_short ? 1.7 : 1) * static_cast<double>(covered) *
+                        (1 + 0.05 * std::abs(2 * read + (splits_sectors ? 3.5 : 0.5) - bits));
     if (cost < least) std::tie(best, least) = std::pair(read, cost);
   }
   return best;
@@ -256,7 +262,8 @@ bool plan_byte_squares(statement& work, gpu_square_plan& plan) {
   plan.written_tiles = divider::by(ceil_div(plan.written, byte_tile_squares));
   plan.read_tiles = divider::by(ceil_div(plan.read, byte_tile_squares));
   plan.outer = grid.walk_over(2, work.rank, plan.axes);
-  for (int which = 0; which < 2; ++which) plan.operands[which] = grid.place<std::int32_t>(work.operands[which]);
+  for (int which = 0; which < 2; ++which)
+    plan.operands[which] = grid.place<std::int32_t>(work.operands[which]);
   return true;
 }
 

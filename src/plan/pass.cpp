@@ -67,7 +67,9 @@ bool is_worth_one_pass(const pass& work, bool on_gpu) {
 }
 
 const operand& largest_operand(const pass& work) {
-  const auto elements = [&](const operand& one) { return one.is_counter ? 0 : own_positions(work, one).size(); };
+  const auto elements = [&](const operand& one) {
+    return one.is_counter ? 0 : own_positions(work, one).size();
+  };
   for (const pass_part& part : parts_of(work)) {
     if (!part.reduces) return work.operands[part.first];
   }

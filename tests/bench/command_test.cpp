@@ -69,9 +69,10 @@ names host_rows() {
 TEST(bench_command, gives_every_row) {
   const json rows = quick_rows("--suite all");
   EXPECT_EQ(names_in(rows, "device"),
-            (names{"copy", "triad", "broadcast", "stencil7", "transpose", "permute6", "arakawa13", "sum_all",
-                   "sum_inner", "sum_outer", "lse_inner", "lse_outer", "sum_short", "sum_axes", "var_outer",
-                   "sum_1000", "launch", "min_max", "min_max_inner", "min_max_outer", "update_norm", "jacobi_norm"}));
+            (names{"copy",          "triad",         "broadcast",   "stencil7",   "transpose", "permute6",
+                   "arakawa13",     "sum_all",       "sum_inner",   "sum_outer",  "lse_inner", "lse_outer",
+                   "sum_short",     "sum_axes",      "var_outer",   "sum_1000",   "launch",    "min_max",
+                   "min_max_inner", "min_max_outer", "update_norm", "jacobi_norm"}));
   EXPECT_EQ(names_in(rows, "host"), host_rows());
   EXPECT_EQ(names_in(rows, "beside").size(), 7U);
   names runtime = names_in(rows, "runtime");
@@ -84,7 +85,9 @@ TEST(bench_command, gives_every_row) {
     }
     EXPECT_EQ(row.contains("share_of_base"), row.at("suite") == "neighbours") << row;
     const std::string name = row.at("name");
-    if (row.at("suite") == "runtime" || name.starts_with("min_max") || name.find("_norm") != std::string::npos) continue;
+    if (row.at("suite") == "runtime" || name.starts_with("min_max") ||
+        name.find("_norm") != std::string::npos)
+      continue;
     EXPECT_EQ(row.contains("ratio_to_rival"), row.at("suite") == "host" || row.at("suite") == "beside")
         << row;
   }
@@ -98,8 +101,8 @@ TEST(bench_command, only_adds_the_rows_that_others_are_held_against) {
   EXPECT_EQ(names_in(quick_rows("--only host/dot,launch --only transpose/odd")),
             (names{"copy", "transpose", "transpose/odd", "launch", "host/copy", "host/dot"}));
   EXPECT_EQ(names_in(quick_rows("--suite neighbours --only var_outer")),
-            (names{"copy", "var_outer", "var_outer/odd", "var_outer/offset", "var_outer/reversed", "var_outer/column_major",
-                   "var_outer/f64", "var_outer/f16"}));
+            (names{"copy", "var_outer", "var_outer/odd", "var_outer/offset", "var_outer/reversed",
+                   "var_outer/column_major", "var_outer/f64", "var_outer/f16"}));
 }
 
 TEST(bench_command, an_unknown_name_lists_the_names) {

@@ -24,6 +24,11 @@ weft_expect_error(max_with_scalar "maximum.a, b.")
 weft_expect_error(bare_axis "write sum.a, axes.1..")
 weft_expect_error(truth_value "write all_of.a == b.")
 
+weft_expect_error(together_not_deferred "write deferred::assign")
+weft_expect_error(together_spaces "cannot mix host and device")
+weft_expect_error(deferred_const "cannot write to const")
+weft_expect_error(deferred_bare_axis "write deferred::min.a, axes.1..")
+
 weft_expect_error(float_to_integer "need cast<T>")
 weft_expect_error(float_into_integer_compound "need cast<T>")
 weft_expect_error(complex_to_real "need cast<T>")

@@ -1,6 +1,11 @@
 // Each case must give one error, which says what to write instead.
 #include <weft/weft.hpp>
 
+#if defined(TOGETHER_NOT_DEFERRED) || defined(TOGETHER_SPACES) || defined(DEFERRED_CONST) || \
+    defined(DEFERRED_BARE_AXIS)
+#include <weft/together.hpp>
+#endif
+
 using namespace weft;
 
 void misuse([[maybe_unused]] array<double, 2>& a, [[maybe_unused]] const array<double, 2>& b,
@@ -53,6 +58,14 @@ void misuse([[maybe_unused]] array<double, 2>& a, [[maybe_unused]] const array<d
   counts *= 0.5;
 #elif defined(COMPLEX_TO_REAL)
   a = b * complex<double>(0, 1);
+#elif defined(TOGETHER_NOT_DEFERRED)
+  const auto [low, high] = together(min(a), max(a));
+#elif defined(TOGETHER_SPACES)
+  const auto [low, high] = together(deferred::min(a), deferred::max(on_device));
+#elif defined(DEFERRED_CONST)
+  const double total = together(deferred::assign(b, a), deferred::sum(a));
+#elif defined(DEFERRED_BARE_AXIS)
+  const auto [low, high] = together(deferred::min(a, 1), deferred::max(a));
 #elif defined(DEVICE_ELEMENT)
   on_device(0, 0) = 1;
 #elif defined(DEVICE_ITERATION)

@@ -138,7 +138,8 @@ TEST_F(Reductions, ReachTheirSpecialPlans) {
   if (runs_kernels()) {
     expect_reached({strategy::reduce_few, strategy::pieces, strategy::reduce_rounds});
   } else {
-    expect_reached({strategy::reduce_few, strategy::reduce_folded, strategy::threaded});
+    expect_reached(
+        {strategy::reduce_few, strategy::reduce_folded, strategy::reduce_widened, strategy::threaded});
   }
 }
 

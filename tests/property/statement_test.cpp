@@ -105,6 +105,25 @@ TEST_F(Statements, CopiesOfEverySize) {
   expect_all_strategies();
 }
 
+TEST_F(Statements, TransposesOfAlignedBytes) {
+  for (int seed = 0; seed < 12 && !HasFailure(); ++seed) {
+    vary_thresholds(seed);
+    generator random(seed);
+    const shape_t<3> n = shape(random.pick({128, 144, 400}), random.pick({1, 3}), random.pick({128, 272}));
+    array<std::uint8_t, 3> original(n);
+    for (std::uint8_t& element : original) element = static_cast<std::uint8_t>(random.below(256));
+    const index_t step = random.pick({1, -1});
+    array<std::uint8_t, 3, space> turned(shape(n[2], n[1], n[0]));
+    turned = transpose(original.to<space>().view(slice(none, none, step)));
+    const auto result = turned.to<host>();
+    for (index_t position = 0; position < original.size(); ++position) {
+      const auto i = unravel_index(position, n);
+      ASSERT_EQ(result(i[2], i[1], step > 0 ? i[0] : n[0] - 1 - i[0]), original[i]) << "seed " << seed;
+    }
+  }
+  if (runs_kernels()) expect_reached({strategy::byte_squares});
+}
+
 TEST_F(Statements, Fills) {
   check_all<std::int16_t>([](auto out, auto, auto, auto) { out.view() = 77; },
                           [](auto...) { return std::int16_t{77}; });

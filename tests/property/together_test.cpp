@@ -1,4 +1,5 @@
-// `together` on random views that may coincide or overlap, against plain loops for one statement after another.
+// `together` on random views that may coincide or overlap, against plain loops for one statement after
+// another.
 #include <cmath>
 
 #include <weft/together.hpp>
@@ -19,8 +20,9 @@ class scene {
   /// A place of its own, or at times one that is, or overlaps, an earlier one.
   placement place(const extents_t& own) {
     const bool reuses = !places_.empty() && random.one_in(5);
-    const placement earlier = reuses ? places_[static_cast<std::size_t>(random.below(std::ssize(places_)))] : placement{};
-    const placement chosen = !reuses                  ? random.place(own, tidy_).shifted(detail::round_up(end_, 16))
+    const placement earlier =
+        reuses ? places_[static_cast<std::size_t>(random.below(std::ssize(places_)))] : placement{};
+    const placement chosen = !reuses ? random.place(own, tidy_).shifted(detail::round_up(end_, 16))
                              : earlier.extents == own ? earlier.shifted(random.one_in(4) ? 1 : 0)
                                                       : random.place(own, tidy_).shifted(earlier.first);
     end_ = std::max(end_, chosen.end + 8);
@@ -54,7 +56,8 @@ class scene {
       return terms[static_cast<std::size_t>(target.offset(index))];
     };
     for_each_index(extents, [&](const extents_t& index) { terms_at(index).push_back(term(index)); });
-    for_each_index(target.extents, [&](const extents_t& index) { at(target, index) = reduce(terms_at(index)); });
+    for_each_index(target.extents,
+                   [&](const extents_t& index) { at(target, index) = reduce(terms_at(index)); });
   }
 
   void check(const mirrored<T>& memory) const {
@@ -82,7 +85,7 @@ class Together : public property_test {
       SCOPED_TRACE("seed " + std::to_string(seed));
       vary_thresholds(seed);
       if (seed % 4 == 1) detail::planner_thresholds().pass_groups = 3;
-      if (seed % 4 >= 2) detail::planner_thresholds().pass_tile_bytes = 256;
+      if (seed % 4 >= 2) detail::planner_thresholds().pass_tile = 48;
       run(seed);
     }
   }
@@ -116,8 +119,8 @@ TEST_F(Together, AssignmentsAndReductionsOverAnyAxes) {
         });
     s.check(m);
   });
-  expect_reached({strategy::one_pass, strategy::reduce_long_inner, strategy::reduce_outer, strategy::reduce_split,
-                  runs_kernels() ? strategy::packed : strategy::streamed});
+  expect_reached({strategy::one_pass, strategy::reduce_long_inner, strategy::reduce_outer,
+                  strategy::reduce_split, runs_kernels() ? strategy::packed : strategy::streamed});
 }
 
 TEST_F(Together, AStencilWithTheSizeOfItsChange) {
@@ -132,7 +135,9 @@ TEST_F(Together, AStencilWithTheSizeOfItsChange) {
         together(deferred::assign(m.at(next), at(0) + at(1) + at(2) + at(3) + m.at(last)),
                  deferred::sum(abs(m.at(next) - at(2))), deferred::argmin(m.at(next)));
     const auto old = [&](index_t shift, const extents_t& i) { return s.at(u.shifted(shift), i); };
-    s.assign(next, [&](const extents_t& i) { return old(0, i) + old(1, i) + old(2, i) + old(3, i) + s.at(last, i); });
+    s.assign(next, [&](const extents_t& i) {
+      return old(0, i) + old(1, i) + old(2, i) + old(3, i) + s.at(last, i);
+    });
     s.check(m);
     float total = 0;
     std::vector<float> values;
@@ -166,7 +171,8 @@ TEST_F(Together, AssignmentsAlone) {
 
 TEST_F(Together, GivesWhatItsReductionsGive) {
   const array<float, 2, space> a = {{1, 5, 3}, {8, 2, 5}};
-  const auto [low, spread] = together("ends", deferred::min(a, axes(1)), deferred::var(a, axes(-1), keepdims));
+  const auto [low, spread] =
+      together("ends", deferred::min(a, axes(1)), deferred::var(a, axes(-1), keepdims));
   EXPECT_TRUE(took_one_pass());
   const array<float, 1> lows = low.to<host>();
   const array<float, 2> spreads = spread.to<host>();
@@ -179,8 +185,9 @@ TEST_F(Together, GivesWhatItsReductionsGive) {
   EXPECT_FALSE(took_one_pass());
   EXPECT_EQ(columns.to<host>()(1), 2);
   EXPECT_FLOAT_EQ(rows.to<host>()(1, 0), 6);
-  EXPECT_THROW(together(deferred::min(a.view(whole, slice(0, 0)), axes(1)), deferred::var(a, axes(1), keepdims)),
-               shape_error);
+  EXPECT_THROW(
+      together(deferred::min(a.view(whole, slice(0, 0)), axes(1)), deferred::var(a, axes(1), keepdims)),
+      shape_error);
 }
 
 TEST_F(Together, RunsInAGraphAndRepeatsBitForBit) {

@@ -1,10 +1,6 @@
 #include "apps/pic/engine/totals.hpp"
 
-#include <algorithm>
-
-#include <weft/array/functions.hpp>
-#include <weft/array/operators.hpp>
-#include <weft/array/reduce.hpp>
+#include <weft/together.hpp>
 
 #include "apps/common/thread_scope.hpp"
 #include "apps/pic/engine/pushers.hpp"
@@ -19,6 +15,14 @@ struct kinetic_term {
     return weight * dot(u, u) / (1 + std::sqrt(gamma_squared(u)));
   }
 };
+
+using component = view<const double, 3, device>;
+
+// One launch and one wait serve all three.
+bool are_finite(const component& x, const component& y, const component& z) {
+  const auto [a, b, c] = together(deferred::sum(abs(x)), deferred::sum(abs(y)), deferred::sum(abs(z)));
+  return std::isfinite(a) && std::isfinite(b) && std::isfinite(c);
+}
 
 }  // namespace
 
@@ -52,17 +56,16 @@ double kinetic_energy_per_mass(const particle_set& particles) {
 
 bool is_finite(const grid_layout& layout, std::span<const grid_field> components) {
   const apps::thread_scope alone(layout.is_small() ? 1 : thread_count());
-  return std::all_of(components.begin(), components.end(), [](const grid_field& field) {
-    return std::isfinite(absolute_sum(field.values.with_halo()));
-  });
+  return are_finite(components[0].values.with_halo(), components[1].values.with_halo(),
+                    components[2].values.with_halo());
 }
 
 bool is_finite(const particle_set& particles, particle_column first) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto which = static_cast<particle_column>(static_cast<int>(first) + axis);
-    if (!std::isfinite(absolute_sum(particles.column(which)))) return false;
-  }
-  return true;
+  const auto column = [&](int axis) {
+    return particles.column(static_cast<particle_column>(static_cast<int>(first) + axis))
+        .view(newaxis, newaxis, whole);
+  };
+  return are_finite(column(0), column(1), column(2));
 }
 
 }  // namespace weft::pic

@@ -14,6 +14,7 @@ double integral_of_squares(const grid_layout& layout, std::span<const grid_field
 /// The sum of w (gamma - 1) c^2.
 double kinetic_energy_per_mass(const particle_set& particles);
 
+/// Of the three components of a field.
 bool is_finite(const grid_layout& layout, std::span<const grid_field> components);
 /// Of three columns, from `first` on.
 bool is_finite(const particle_set& particles, particle_column first);

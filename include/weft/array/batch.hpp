@@ -66,7 +66,7 @@ class batch_state;
 
 }  // namespace detail
 
-/// Gathers writes to device arrays. They leave as one copy and one kernel, and later ones win.
+/// Gathers writes to device arrays. They leave with one kernel, and later ones win.
 /// A source is one element, a host array, view or span, or a contiguous container; it is copied at once.
 class upload_batch {
  public:

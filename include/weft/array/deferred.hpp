@@ -43,7 +43,9 @@ struct [[nodiscard("it runs only when it is given to weft::together")]] deferred
     return {target.shape(), traits_of<Source>::extents(source), leaves_of<Source>};
   }
 
-  void run_alone(std::tuple<>& /*result*/, const label& called) const { detail::assign(target.span(), source, called); }
+  void run_alone(std::tuple<>& /*result*/, const label& called) const {
+    detail::assign(target.span(), source, called);
+  }
 };
 
 // Where the result of a reduction goes. `place` is the output with the rank of the terms, and `scalar` is as
@@ -56,7 +58,9 @@ struct to_scalar {
 
   std::tuple<Out> new_result() const { return std::tuple<Out>(Out{}); }
   static void* scalar(std::tuple<Out>& result) { return &std::get<0>(result); }
-  operand place(std::tuple<Out>& /*result*/) const { return make_operand(nullptr, sizeof(Out), shape(), nullptr); }
+  operand place(std::tuple<Out>& /*result*/) const {
+    return make_operand(nullptr, sizeof(Out), shape(), nullptr);
+  }
 };
 
 template <class Out, int Rank, int TermRank, class S>
@@ -70,7 +74,9 @@ struct to_new_array {
 
   result_type new_result() const { return result_type(array<Out, Rank, S>(extents)); }
   static void* scalar(result_type& /*result*/) { return nullptr; }
-  operand place(result_type& result) const { return lower_strided(adapt<S>(std::get<0>(result).data(), with_unit_axes)); }
+  operand place(result_type& result) const {
+    return lower_strided(adapt<S>(std::get<0>(result).data(), with_unit_axes));
+  }
 };
 
 template <class Output>
@@ -107,7 +113,8 @@ struct [[nodiscard("it runs only when it is given to weft::together")]] deferred
     *next = to.place(result);
     lower_leaves(terms, next + 1);
     next += 1 + leaves_of<Terms>;
-    return {terms.shape(), {nullptr, 0}, leaves_of<Terms>, true, axes, part_type::uses_positions, to.scalar(result)};
+    return {terms.shape(),    {nullptr, 0}, leaves_of<Terms>, true, axes, part_type::uses_positions,
+            to.scalar(result)};
   }
 
   void run_alone(result_type& result, const label& called) const {
@@ -116,9 +123,8 @@ struct [[nodiscard("it runs only when it is given to weft::together")]] deferred
 };
 
 template <class Destination, class E, class Reducer>
-deferred_reduction<Destination, alias_t<const E&>, Reducer> defer_reduction(const Destination& to, const E& terms,
-                                                                          const Reducer& reducer, unsigned axes,
-                                                                          const label& name) {
+deferred_reduction<Destination, alias_t<const E&>, Reducer> defer_reduction(
+    const Destination& to, const E& terms, const Reducer& reducer, unsigned axes, const label& name) {
   return {to, alias_of(terms), reducer, axes, name};
 }
 
@@ -150,10 +156,11 @@ auto assign(Target&& target, const Source& source, detail::call_place place = de
   if constexpr (!detail::check_assignment<element, alias::rank, typename alias::space_type, Source>()) {
     return detail::refused_statement<typename alias::space_type>();
   } else if constexpr (!array_like<Source> && detail::number<out>) {
-    return detail::deferred_assignment<alias, out>{detail::alias_of(target), detail::scalar_as<out>(source), place.name};
+    return detail::deferred_assignment<alias, out>{detail::alias_of(target), detail::scalar_as<out>(source),
+                                                   place.name};
   } else {
-    return detail::deferred_assignment<alias, detail::alias_t<const Source&>>{detail::alias_of(target),
-                                                                              detail::alias_of(source), place.name};
+    return detail::deferred_assignment<alias, detail::alias_t<const Source&>>{
+        detail::alias_of(target), detail::alias_of(source), place.name};
   }
 }
 
@@ -172,13 +179,15 @@ auto reduce_into(Output&& output, const E& terms, const Reducer& reducer,
 
 template <array_like E, class Reducer>
 auto reduce(const E& terms, const Reducer& reducer, detail::call_place place = detail::call_place::here()) {
-  return detail::defer_reduction(detail::to_scalar<detail::result_of<E, Reducer>>{}, terms, reducer, ~0U, place.name);
+  return detail::defer_reduction(detail::to_scalar<detail::result_of<E, Reducer>>{}, terms, reducer, ~0U,
+                                 place.name);
 }
 
 template <array_like E, class Reducer, int K>
 auto reduce(const E& terms, const Reducer& reducer, const axes_t<K>& over, keepdims_t /*tag*/,
             detail::call_place place = detail::call_place::here()) {
-  using destination = detail::to_new_array<detail::result_of<E, Reducer>, E::rank, E::rank, detail::space_of<E>>;
+  using destination =
+      detail::to_new_array<detail::result_of<E, Reducer>, E::rank, E::rank, detail::space_of<E>>;
   const unsigned axes = detail::checked_axis_set(detail::reducer_name<Reducer>(), over.list, E::rank);
   const shape_t<E::rank> extents = detail::reduced_shape(terms.shape(), axes);
   return detail::defer_reduction(destination{extents, extents}, terms, reducer, axes, place.name);
@@ -189,28 +198,30 @@ auto reduce(const E& terms, const Reducer& reducer, const axes_t<K>& over,
             detail::call_place place = detail::call_place::here()) {
   const unsigned axes = detail::checked_axis_set(detail::reducer_name<Reducer>(), over.list, E::rank);
   const auto extents = detail::kept_shape<K>(terms.shape(), axes);
-  using destination = detail::to_new_array<detail::result_of<E, Reducer>, detail::kept_rank<E::rank, K>, E::rank, detail::space_of<E>>;
-  return detail::defer_reduction(destination{extents, detail::reduced_shape(terms.shape(), axes)}, terms, reducer,
-                                 axes, place.name);
+  using destination = detail::to_new_array<detail::result_of<E, Reducer>, detail::kept_rank<E::rank, K>,
+                                           E::rank, detail::space_of<E>>;
+  return detail::defer_reduction(destination{extents, detail::reduced_shape(terms.shape(), axes)}, terms,
+                                 reducer, axes, place.name);
 }
 
-#define WEFT_DEFERRED(name) \
-  template <array_like E> \
-  auto name(const E& terms, detail::call_place place = detail::call_place::here()) { \
-    return deferred::reduce(terms, reducers::name{}, place); \
-  } \
-  template <array_like E, int K> \
+#define WEFT_DEFERRED(name)                                                                                 \
+  template <array_like E>                                                                                   \
+  auto name(const E& terms, detail::call_place place = detail::call_place::here()) {                        \
+    return deferred::reduce(terms, reducers::name{}, place);                                                \
+  }                                                                                                         \
+  template <array_like E, int K>                                                                            \
   auto name(const E& terms, const axes_t<K>& over, detail::call_place place = detail::call_place::here()) { \
-    return deferred::reduce(terms, reducers::name{}, over, place); \
-  } \
-  template <array_like E, int K> \
-  auto name(const E& terms, const axes_t<K>& over, keepdims_t keep, detail::call_place place = detail::call_place::here()) { \
-    return deferred::reduce(terms, reducers::name{}, over, keep, place); \
-  } \
-  template <array_like E, std::integral Axis, std::same_as<keepdims_t>... Keep> \
-  auto name(const E& terms, Axis /*axis*/, Keep... /*keep*/) { \
-    static_assert(detail::never<E>, "weft: write deferred::" #name "(a, axes(1)) to reduce over an axis"); \
-    return deferred::name(terms); \
+    return deferred::reduce(terms, reducers::name{}, over, place);                                          \
+  }                                                                                                         \
+  template <array_like E, int K>                                                                            \
+  auto name(const E& terms, const axes_t<K>& over, keepdims_t keep,                                         \
+            detail::call_place place = detail::call_place::here()) {                                        \
+    return deferred::reduce(terms, reducers::name{}, over, keep, place);                                    \
+  }                                                                                                         \
+  template <array_like E, std::integral Axis, std::same_as<keepdims_t>... Keep>                             \
+  auto name(const E& terms, Axis /*axis*/, Keep... /*keep*/) {                                              \
+    static_assert(detail::never<E>, "weft: write deferred::" #name "(a, axes(1)) to reduce over an axis");  \
+    return deferred::name(terms);                                                                           \
   }
 
 WEFT_DEFERRED(sum)

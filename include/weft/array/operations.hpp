@@ -290,9 +290,8 @@ namespace ops {
                  WEFT_NEEDS_##accepts, __VA_ARGS__)
 
 #define WEFT_ARITHMETIC(type, accepts, symbol) \
-  WEFT_BINARY(                                 \
-      type, promoted, accepts,                 \
-      convert<promote_t<A, B>>(as_factor<promote_t<A, B>>(a) symbol as_factor<promote_t<A, B>>(b)))
+  WEFT_BINARY(type, promoted, accepts,         \
+              convert<promote_t<A, B>>(as_factor<promote_t<A, B>>(a) symbol as_factor<promote_t<A, B>>(b)))
 WEFT_ARITHMETIC(add, numbers, +)
 WEFT_ARITHMETIC(subtract, signable, -)
 WEFT_ARITHMETIC(multiply, numbers, *)

@@ -117,7 +117,8 @@ auto reduce(const E& terms, const Reducer& reducer, const axes_t<K>& over,
             const label& name = label::here()) {
   using out = detail::result_of<E, Reducer>;
   const unsigned axes = detail::checked_axis_set(detail::reducer_name<Reducer>(), over.list, E::rank);
-  array<out, detail::kept_rank<E::rank, K>, detail::space_of<E>> result(detail::kept_shape<K>(terms.shape(), axes));
+  array<out, detail::kept_rank<E::rank, K>, detail::space_of<E>> result(
+      detail::kept_shape<K>(terms.shape(), axes));
   const auto with_unit_axes =
       adapt<detail::space_of<E>>(result.data(), detail::reduced_shape(terms.shape(), axes));
   detail::lower_reduction<out>(detail::lower_strided(with_unit_axes), nullptr, terms, reducer, axes, name);

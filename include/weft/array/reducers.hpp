@@ -117,9 +117,17 @@ struct extreme_of {
     }
   }
   WEFT_INLINE state combine(state a, state b) const {
-    return std::conditional_t<Largest, ops::maximum, ops::minimum>{}(a, b);
+    if constexpr (std::is_floating_point_v<state>) {
+      return math::running_extreme<Largest>(a, b);
+    } else {
+      return std::conditional_t<Largest, ops::maximum, ops::minimum>{}(a, b);
+    }
   }
-  WEFT_INLINE T finish(state extreme, index_t /*count*/) const { return convert<T>(extreme); }
+  WEFT_INLINE T finish(state extreme, index_t /*count*/) const {
+    if constexpr (std::is_floating_point_v<state>)
+      extreme = extreme != extreme ? static_cast<state>(NAN) : extreme;
+    return convert<T>(extreme);
+  }
 };
 
 template <class T, bool Largest>

@@ -25,8 +25,9 @@ struct pass_request {
 bool execute(const engine& on, operand* operands, const pass_request* requests, int count,
              const compiled<pass>& code, const label& name);
 
-/// deferred.hpp has the two kinds. Each has `space_type`, `part_type`, `may_keep_axes`, `name`, `new_result()`,
-/// which is a tuple of none or one, `part()`, `lower(result, operands)` and `run_alone(result)`.
+/// deferred.hpp has the two kinds. Each has `space_type`, `part_type`, `may_keep_axes`, `name`,
+/// `new_result()`, which is a tuple of none or one, `part()`, `lower(result, operands)` and
+/// `run_alone(result)`.
 template <class Statement>
 concept deferred_statement = requires { typename Statement::part_type; };
 
@@ -38,8 +39,10 @@ bool run_in_one_pass(const label& name, Results& results, std::index_sequence<Wh
   operand* next = operands + 1;
   const pass_request requests[] = {statements.lower(std::get<Which>(results), next)...};
   const auto parts = children<typename Statement::part_type...>::of(statements.part()...);
-  const pass_runner run = runner_of<(Statement::may_keep_axes || ...), typename Statement::part_type...>(backend{});
-  return execute(backend::description(), operands, requests, sizeof...(Statement), {run, erased::of(parts)}, name);
+  const pass_runner run =
+      runner_of<(Statement::may_keep_axes || ...), typename Statement::part_type...>(backend{});
+  return execute(backend::description(), operands, requests, sizeof...(Statement), {run, erased::of(parts)},
+                 name);
 }
 
 template <std::size_t... Which, class... Statement>
@@ -48,10 +51,12 @@ auto run_together([[maybe_unused]] const label& name, [[maybe_unused]] std::inde
   using spaces = common_space<typename Statement::space_type...>;
   std::tuple<decltype(statements.new_result())...> results(statements.new_result()...);
   bool done = false;
-  if constexpr (spaces::agree && sizeof...(Statement) > 1 && fits_one_pass<typename Statement::part_type...>) {
+  if constexpr (spaces::agree && sizeof...(Statement) > 1 &&
+                fits_one_pass<typename Statement::part_type...>) {
     done = run_in_one_pass<typename spaces::type>(name, results, numbers, statements...);
   }
-  if (!done) (statements.run_alone(std::get<Which>(results), name.text != nullptr ? name : statements.name), ...);
+  if (!done)
+    (statements.run_alone(std::get<Which>(results), name.text != nullptr ? name : statements.name), ...);
   auto wanted = std::tuple_cat(std::move(std::get<Which>(results))...);
   if constexpr (std::tuple_size_v<decltype(wanted)> == 1) {
     return std::move(std::get<0>(wanted));
@@ -62,8 +67,8 @@ auto run_together([[maybe_unused]] const label& name, [[maybe_unused]] std::inde
 
 }  // namespace detail
 
-/// Runs statements from namespace `deferred` as if one after another, but where it can in one pass over memory.
-/// Gives what its reductions give: nothing, the only result, or a std::tuple of them.
+/// Runs statements from namespace `deferred` as if one after another, but where it can in one pass over
+/// memory. Gives what its reductions give: nothing, the only result, or a std::tuple of them.
 template <class First, class... Rest>
 auto together(const First& first, const Rest&... rest) {
   constexpr bool is_named = std::is_convertible_v<const First&, label>;

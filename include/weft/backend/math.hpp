@@ -185,4 +185,17 @@ WEFT_INLINE T fdim(T x, T y) {
   return x <= y ? T{0} : x - y;
 }
 
+/// The larger or the smaller of two values, or some NaN if either is one.
+template <bool Larger, class T>
+WEFT_INLINE T running_extreme(T a, T b) {
+#if WEFT_DEVICE_PASS
+  return (Larger ? b <= a : a <= b) || a != a ? a : b;
+#else
+  // Half the work of that select: the CPU's own minimum keeps a NaN in `a`, and all ones are a NaN too.
+  using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  const T chosen = (Larger ? a < b : b < a) ? b : a;
+  return __builtin_bit_cast(T, __builtin_bit_cast(bits, chosen) | (b != b ? ~bits{0} : bits{0}));
+#endif
+}
+
 }  // namespace weft::inline WEFT_ABI::detail::math

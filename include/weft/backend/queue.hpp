@@ -51,6 +51,8 @@ class staging {
   /// Queues a copy of some of the bytes to scratch memory on that device. They are not reused until it is
   /// done.
   storage send(std::size_t first, std::size_t bytes);
+  /// Keeps the bytes from reuse until the work that is queued now is done.
+  void hold();
 
  private:
   staging_block* block_;

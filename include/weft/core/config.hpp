@@ -103,15 +103,15 @@
 
 // In device code, returns what one PTX instruction makes of two 16-bit floats of type `Half`.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-#define WEFT_RETURN_DEVICE_ARITHMETIC(instruction, Half, a, b)                                  \
-  if (!__builtin_is_constant_evaluated()) {                                                     \
-    std::uint16_t result;                                                                       \
-    if constexpr (std::is_same_v<Half, float16>) {                                              \
-      asm(instruction ".rn.f16 %0, %1, %2;" : "=h"(result) : "h"((a).bits()), "h"((b).bits())); \
-    } else {                                                                                    \
+#define WEFT_RETURN_DEVICE_ARITHMETIC(instruction, Half, a, b)                                   \
+  if (!__builtin_is_constant_evaluated()) {                                                      \
+    std::uint16_t result;                                                                        \
+    if constexpr (std::is_same_v<Half, float16>) {                                               \
+      asm(instruction ".rn.f16 %0, %1, %2;" : "=h"(result) : "h"((a).bits()), "h"((b).bits()));  \
+    } else {                                                                                     \
       asm(instruction ".rn.bf16 %0, %1, %2;" : "=h"(result) : "h"((a).bits()), "h"((b).bits())); \
-    }                                                                                           \
-    return Half::from_bits(result);                                                             \
+    }                                                                                            \
+    return Half::from_bits(result);                                                              \
   }
 #else
 #define WEFT_RETURN_DEVICE_ARITHMETIC(instruction, Half, a, b)

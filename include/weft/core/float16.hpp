@@ -131,7 +131,7 @@ inline constexpr bool is_half = std::is_same_v<T, float16> || std::is_same_v<T, 
   template <class Format>                                                                          \
   WEFT_INLINE constexpr basic_float16<Format> operator symbol(basic_float16<Format> a,             \
                                                               basic_float16<Format> b) {           \
-    __VA_ARGS__ \
+    __VA_ARGS__                                                                                    \
     return static_cast<float>(a) symbol static_cast<float>(b);                                     \
   }                                                                                                \
   template <class Format, class T>                                                                 \

@@ -38,12 +38,14 @@ index_t bytes_touched(const statement& work);
 struct cpu_assignment_plan {
   tiling tile;
   bool streams = false;  ///< The output is written past the cache.
+  bool buffers = false;  ///< A tile is made apart from the output, although the loop could reach it.
 };
 
 cpu_assignment_plan plan_cpu_assignment(statement& work);
 
 /// Whether an output that is not read first should be written past the cache, in the rows of `work`.
-bool is_worth_streaming(const statement& work, const tiling& tile, const operand& output, bool transposes = false);
+bool is_worth_streaming(const statement& work, const tiling& tile, const operand& output,
+                        bool transposes = false);
 
 struct cpu_reduction_plan {
   enum class loop : std::uint8_t {
@@ -56,8 +58,9 @@ struct cpu_reduction_plan {
 
   loop kind = loop::along;
   tiling tile;
-  index_t fold = 1;    ///< Neighbouring columns whose states belong to one output.
-  index_t splits = 1;  ///< Parts of the reduced axes, each with partial results of its own.
+  index_t fold = 1;     ///< Neighbouring columns whose states belong to one output.
+  index_t abreast = 1;  ///< Short rows that are reduced side by side, as one. A power of two.
+  index_t splits = 1;   ///< Parts of the reduced axes, each with partial results of its own.
 };
 
 struct cpu_reduction_traits {

@@ -144,6 +144,7 @@ struct gpu_reduction_plan {
   gpu_reduction_kernel kind;
   bool packed;
   bool team_runs_inward;  ///< The innermost axis is reduced, so neighbouring items share an output.
+  bool short_rows;  ///< It is kept, but so short that only with the next, reduced, axis it fills sectors.
   team_layout teams;
   divider groups_per_split;
   std::uint32_t splits;

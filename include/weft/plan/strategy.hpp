@@ -22,6 +22,7 @@ enum class strategy : std::uint8_t {
   threaded,
   reduce_few,
   reduce_folded,
+  reduce_widened,
   // GPU.
   packed,
   strided,
@@ -49,10 +50,9 @@ struct thresholds {
   index_t piece_limit = index_t{1} << 30;         ///< For 32-bit counts and offsets, with headroom.
   index_t cells_per_item = 4;                     ///< The least that one GPU item reduces in a split.
   index_t small_statement = index_t{64} << 10;    ///< With fewer elements, a GPU item takes one.
-  index_t pass_groups = 8192;                     ///< The most GPU groups that leave a partial result of a pass.
-  index_t pass_tile_bytes = 4096;                 ///< Of the widest operand, in a CPU's tile of a pass.
-  index_t pass_prefetch = 0;
-  bool vendor_algorithms = true;                  ///< Else scans and sorts take the portable kernels.
+  index_t pass_groups = 2048;     ///< With fewer GPU groups in a pass, an item takes one cell.
+  index_t pass_tile = 1024;       ///< The elements that a CPU's statements take in turn.
+  bool vendor_algorithms = true;  ///< Else scans and sorts take the portable kernels.
 };
 
 thresholds& planner_thresholds();

@@ -23,7 +23,7 @@ struct planned_part {
 
 planned_part plan_part(const pass& work, const reduction_tasks& tasks, const pass_part& part,
                        const cpu_reduction& loops) {
-  planned_part planned{loops, work, {tasks.plan.tile, false}, {}};
+  planned_part planned{loops, work, {tasks.plan.tile}, {}};
   planned.own.operands += part.first;
   planned.own.count = 1 + part.leaves;
   const operand& output = planned.own.output();
@@ -32,7 +32,8 @@ planned_part plan_part(const pass& work, const reduction_tasks& tasks, const pas
   } else {
     // Later parts read the tile on its way out. What is in the cache already gains nothing.
     const bool is_new = std::count(work.operands + 1, planned.own.operands + planned.own.count, output) == 1;
-    planned.writing.streams = is_new && is_worth_streaming(work, tasks.plan.tile, output);
+    planned.writing.buffers = planned.writing.streams =
+        is_new && is_worth_streaming(work, tasks.plan.tile, output);
     if (planned.writing.streams) note(strategy::streamed);
   }
   return planned;
@@ -60,11 +61,7 @@ class pass_worker {
  public:
   pass_worker(const pass& work, const reduction_tasks& tasks, const std::vector<planned_part>& parts) {
     workers_.reserve(parts.size());
-    skip_ = parts[0].results ? 1 : 0;
-    for (int which = parts[0].results || parts[0].writing.streams ? 2 : 1; which < 1 + parts[0].own.count && planner_thresholds().pass_prefetch > 0; ++which) {
-      const operand& one = work.operands[which];
-      if (tasks.plan.tile.reaches(one) && std::find(work.operands + 1, &work.operands[which], one) == &one) fetched_.push_back(&one);
-    }
+    if (!tasks.by_columns) choose_fetched(tasks.plan.tile, parts[0]);
     for (const pass_part* place = work.parts; const planned_part& part : parts) {
       const part_worker& worker = workers_.emplace_back(tasks, part);
       for (int leaf = 1; leaf <= place->leaves; ++leaf) {
@@ -98,16 +95,27 @@ class pass_worker {
   }
 
  private:
-  // Memory would be idle while the later parts work in the cache.
-  void fetch_ahead(const tile_cursor& at) const {
-    const index_t bytes = planner_thresholds().pass_prefetch * 1024;
-    for (const operand* one : fetched_) {
-      const std::byte* const end = one->pointer(at.offset(*one) + (at.rows() - 1) * one->strides[1] + at.columns());
-      for (index_t line = 0; line < bytes; line += cache_line) __builtin_prefetch(end + 1024 * skip_ + line, 0, 2);
+  void choose_fetched(const tiling& tile, const planned_part& first) {
+    // The loop over stored terms looks that far ahead by itself.
+    if (first.results && first.loops.terms.loop == nullptr) first_fetched_byte_ = fetched_bytes;
+    const operand* const begin = first.own.operands + (first.results || first.writing.streams ? 1 : 0);
+    for (const operand* one = begin; one != first.own.operands + first.own.count; ++one) {
+      if (tile.reaches(*one) && std::find(begin, one, *one) == one) fetched_.push_back(one);
     }
   }
 
-  index_t skip_ = 0;
+  // Asks for the start of the first part's next tile, or memory would be idle while the others work.
+  void fetch_ahead(const tile_cursor& at) const {
+    for (const operand* one : fetched_) {
+      const std::byte* const next = one->pointer(at.offset(*one) + (at.rows() - 1) * one->strides[1] +
+                                                 at.columns() + first_fetched_byte_ / one->size);
+      for (index_t line = 0; line < fetched_bytes; line += cache_line) __builtin_prefetch(next + line, 0, 2);
+    }
+  }
+
+  static constexpr index_t fetched_bytes = 1024;
+
+  index_t first_fetched_byte_ = 0;
   std::vector<const operand*> fetched_;
   std::vector<part_worker> workers_;
 };

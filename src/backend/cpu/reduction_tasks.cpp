@@ -22,7 +22,9 @@ reduction_results::reduction_results(const reduction_tasks& tasks, const cpu_red
       output_(output),
       task_bytes_(tasks.plan.kind == loop::few_along || tasks.plan.kind == loop::few_across
                       ? 0
-                      : round_up(tasks.state_count({tasks.work, tasks.plan.tile}) * reducer.state_size, cache_line)) {
+                      : round_up(tasks.state_count({tasks.work, tasks.plan.tile}) * tasks.plan.abreast *
+                                     reducer.state_size,
+                                 cache_line)) {
   if (tasks.plan.splits > 1)
     partials_ = storage::scratch(memory_kind::host, static_cast<std::size_t>(tasks.count() * task_bytes_));
 }
@@ -107,7 +109,7 @@ term_block tile_reducer::terms(const tile_cursor& at) {
 
 void tile_reducer::start(const tile_cursor& at, index_t task) {
   if (tasks_.plan.splits > 1) states_ = results_.partial(task);
-  loops_.reducer.start(loops_.reducer.reducer, states_, tasks_.state_count(at));
+  loops_.reducer.start(loops_.reducer.reducer, states_, tasks_.state_count(at) * tasks_.plan.abreast);
 }
 
 void tile_reducer::add(const tile_cursor& at) {
@@ -115,6 +117,12 @@ void tile_reducer::add(const tile_cursor& at) {
   const index_t state_step = tasks_.work.reduces(1) ? 0 : 1;
   if (source_ == source::fused) {
     evaluator_.compute(at, {states_, 1, state_step}, reducer.state_size);
+  } else if (const index_t abreast = tasks_.plan.abreast; abreast > 1) {
+    const term_block all = terms(at);
+    const index_t width = all.columns * abreast, rows = all.rows / abreast, rest = all.rows % abreast;
+    reducer.across(reducer.reducer, states_, {all.data, width, rows, width, 0, 0, 0});
+    const auto* const last = static_cast<const std::byte*>(all.data) + rows * width * reducer.term_size;
+    if (rest > 0) reducer.across(reducer.reducer, states_, {last, rest * all.columns, 1, width, 0, 0, 0});
   } else if (tasks_.by_columns) {
     reducer.across(reducer.reducer, states_, terms(at));
   } else {
@@ -123,6 +131,11 @@ void tile_reducer::add(const tile_cursor& at) {
 }
 
 void tile_reducer::finish(const tile_cursor& at) const {
+  const cpu_reducer& reducer = loops_.reducer;
+  for (index_t half = tasks_.plan.abreast / 2; half > 0; half /= 2) {
+    const index_t count = half * at.columns();
+    reducer.merge(reducer.reducer, states_, states_ + count * reducer.state_size, count);
+  }
   if (tasks_.plan.splits == 1) results_.finish(at, states_);
 }
 

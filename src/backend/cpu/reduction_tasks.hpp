@@ -50,7 +50,9 @@ class reduction_results {
 
   /// The room for the states of one task.
   index_t task_bytes() const { return task_bytes_; }
-  std::byte* partial(index_t task) const { return static_cast<std::byte*>(partials_.data()) + task * task_bytes_; }
+  std::byte* partial(index_t task) const {
+    return static_cast<std::byte*>(partials_.data()) + task * task_bytes_;
+  }
   std::byte* output(const tile_cursor& at) const;
   void finish(const tile_cursor& at, std::byte* states) const;
   /// Follows the last task.

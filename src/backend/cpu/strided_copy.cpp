@@ -102,6 +102,13 @@ void transpose_block(typed_block<Integer> target, typed_block<Integer> source, i
 
 template <class Integer>
 void copy_typed(strided_block to, strided_block from, index_t columns, index_t rows) {
+  if (from.row_stride == -1 && to.column_stride == 1) {
+    // From the last row up, the source runs forwards.
+    for (strided_block* side : {&to, &from}) {
+      side->data += (rows - 1) * side->row_stride * index_t{sizeof(Integer)};
+      side->row_stride = -side->row_stride;
+    }
+  }
   const typed_block<Integer> target(to);
   const typed_block<Integer> source(from);
   if (to.column_stride == 1 && columns >= 8) {
@@ -145,11 +152,27 @@ void copy_runs(strided_block target, strided_block source, index_t runs, index_t
   }
 }
 
+// Each row is two words, which may overlap.
+template <class Word>
+void copy_short_rows(strided_block target, strided_block source, index_t rows, index_t size, index_t bytes) {
+  const index_t second = bytes - index_t{sizeof(Word)};
+  for (index_t row = 0; row < rows; ++row) {
+    std::byte* const to = target.data + row * target.row_stride * size;
+    const std::byte* const from = source.data + row * source.row_stride * size;
+    std::memcpy(to, from, sizeof(Word));
+    std::memcpy(to + second, from + second, sizeof(Word));
+  }
+}
+
 }  // namespace
 
 void copy_block(strided_block target, strided_block source, index_t columns, index_t rows, index_t size) {
-  if (target.column_stride == 1 && source.column_stride == 1 && (columns * size >= 32 || rows == 1)) {
-    return copy_runs(target, source, 1, rows, size, columns * size);
+  if (const index_t bytes = columns * size; target.column_stride == 1 && source.column_stride == 1) {
+    if (bytes >= 32 || rows == 1) return copy_runs(target, source, 1, rows, size, bytes);
+    if (bytes >= 16) return copy_short_rows<__uint128_t>(target, source, rows, size, bytes);
+    if (bytes >= 8) return copy_short_rows<std::uint64_t>(target, source, rows, size, bytes);
+    if (bytes >= 4) return copy_short_rows<std::uint32_t>(target, source, rows, size, bytes);
+    if (bytes >= 2) return copy_short_rows<std::uint16_t>(target, source, rows, size, bytes);
   }
   switch (size) {
     case 1:

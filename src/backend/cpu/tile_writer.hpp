@@ -7,12 +7,14 @@ namespace weft::inline WEFT_ABI::detail {
 /// One thread's means to write the tiles of an assignment. If the plan streams, call `end_streaming` last.
 class tile_writer {
  public:
-  tile_writer(const cpu_function& function, const statement& work, const cpu_assignment_plan& plan, void* area)
+  tile_writer(const cpu_function& function, const statement& work, const cpu_assignment_plan& plan,
+              void* area)
       : work_(work),
         plan_(plan),
         copies_(function.loop == nullptr),
         evaluator_(work, work.count - 1, plan.tile, function, area),
-        buffer_(is_buffered(function, work, plan) ? evaluator_.reserve(work.output().size) : strided_block{}) {}
+        buffer_(is_buffered(function, work, plan) ? evaluator_.reserve(work.output().size)
+                                                  : strided_block{}) {}
 
   static std::size_t room_for(const cpu_function& function, const statement& work,
                               const cpu_assignment_plan& plan) {
@@ -35,8 +37,9 @@ class tile_writer {
   }
 
  private:
-  static bool is_buffered(const cpu_function& function, const statement& work, const cpu_assignment_plan& plan) {
-    return plan.streams || !(function.loop == nullptr || plan.tile.reaches(work.output()));
+  static bool is_buffered(const cpu_function& function, const statement& work,
+                          const cpu_assignment_plan& plan) {
+    return plan.buffers || !(function.loop == nullptr || plan.tile.reaches(work.output()));
   }
 
   void stream(const tile_cursor& at, strided_block source) const {

@@ -1,5 +1,5 @@
-// A tile in local memory takes four accesses for each element, which is too many for bytes. Here an item loads
-// a square of them as 16-byte words, and turns it over in its registers.
+// A tile in local memory takes four accesses for each element, which is too many for bytes. Here an item
+// loads a square of them as 16-byte words, and turns it over in its registers.
 #pragma once
 
 #include <weft/backend/gpu/cell.hpp>
@@ -21,8 +21,8 @@ struct transpose_bytes {
       const auto number = static_cast<std::uint32_t>(item);
       const std::uint32_t on_written = (group.id() - row * plan.written_tiles.divisor) * byte_tile_squares +
                                        (number & 3U) + (number >> 3 & 12U);
-      const std::uint32_t on_read =
-          (row - outer * plan.read_tiles.divisor) * byte_tile_squares + (number >> 2 & 7U) + (number >> 4 & 8U);
+      const std::uint32_t on_read = (row - outer * plan.read_tiles.divisor) * byte_tile_squares +
+                                    (number >> 2 & 7U) + (number >> 4 & 8U);
       if (on_written >= plan.written || on_read >= plan.read) return;
       cursor<std::int32_t, 2> here;
       here.advance(plan.outer, plan.axes, plan.operands, outer);

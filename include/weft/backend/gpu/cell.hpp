@@ -258,7 +258,9 @@ template <class Out, class Offset, class T, int Steps, int Lanes>
 WEFT_INLINE void store_cell(const gpu_operand<Offset>& target, Offset offset, [[maybe_unused]] bool packed,
                             Offset lane_stride, const cell_values<T, Steps, Lanes>& values,
                             cell_mask<Steps, Lanes> mask) {
-  const auto place = [&](int step) { return reinterpret_cast<Out*>(target.data) + (offset + step * target.step); };
+  const auto place = [&](int step) {
+    return reinterpret_cast<Out*>(target.data) + (offset + step * target.step);
+  };
   if constexpr (Lanes > 1) {
     if (packed && mask.whole_steps()) {
       WEFT_UNROLL

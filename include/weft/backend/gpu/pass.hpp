@@ -1,5 +1,5 @@
-// The kernels of a pass. One that keeps axes is planned as a reduction. Any other is planned as an assignment,
-// whose order of cells suits stencils, and each group leaves one partial result.
+// The kernels of a pass. One that keeps axes is planned as a reduction. Any other is planned as an
+// assignment, whose order of cells suits stencils, and each group leaves one partial result.
 #pragma once
 
 #include <weft/backend/gpu/backend.hpp>
@@ -17,7 +17,7 @@ template <class Job, int Steps, int Lanes, bool Unrolled>
 struct pass_cells {
   using state = typename Job::state;
   using row = state_row<state, 1>;
-  static constexpr int groups_per_unit = 2;
+  static constexpr int groups_per_unit = 3;
 
   Job job;
   gpu_assignment_plan plan;
@@ -82,7 +82,8 @@ class whole_pass {
     work.output() = largest_operand(work);
     simplify(static_cast<statement&>(work));
     const index_t most = job_type::reduces ? most_pass_partials(work) : 0;
-    const storage scratch = storage::scratch(Launcher::memory, static_cast<std::size_t>(most) * sizeof(state));
+    const storage scratch =
+        storage::scratch(Launcher::memory, static_cast<std::size_t>(most) * sizeof(state));
     std::uint32_t count = 0;
     const whole_pass all(parts, work, static_cast<state*>(scratch.data()), count);
     for_each_piece(work, planner_thresholds().piece_limit, true, run_piece, &all);

@@ -121,7 +121,8 @@ struct numbered_pass_job<Shares, std::index_sequence<Number...>, Part...> {
 
   template <std::size_t K = 0, class Held = nothing_held, int Outputs, class Offset, int Steps, int Lanes>
   WEFT_INLINE void add_cell(state_row<state, Outputs>& row, const gpu_operand<Offset>* operands,
-                            const Offset* offsets, cell_mask<Steps, Lanes> mask, const Held& held = {}) const {
+                            const Offset* offsets, cell_mask<Steps, Lanes> mask,
+                            const Held& held = {}) const {
     const auto& part = parts.template get<K>();
     const auto& own = strides.template get<K>();
     using part_type = std::remove_cvref_t<decltype(part)>;
@@ -140,7 +141,8 @@ struct numbered_pass_job<Shares, std::index_sequence<Number...>, Part...> {
       const gpu_operand<Offset>& target = operands[first];
       store_cell<out>(target, offsets[first], target.packed, target.lane, written, mask);
       if constexpr (!is_last) {
-        add_cell<K + 1>(row, operands, offsets, mask, held_cell<int{K}, out, Steps, Lanes, Held>{written, held});
+        add_cell<K + 1>(row, operands, offsets, mask,
+                        held_cell<int{K}, out, Steps, Lanes, Held>{written, held});
       }
     }
   }

@@ -140,7 +140,8 @@ struct reduce_partials {
       const std::uint32_t lane = team - cell * lanes.divisor;
       cursor<index_t, count> here;
       here.advance(plan.kept, plan.axes, operands, cell);
-      if ((here.mask >> lane & 1U) != 0) ending.write(operands, here.offsets, lane, rows[item].at[0], plan.terms);
+      if ((here.mask >> lane & 1U) != 0)
+        ending.write(operands, here.offsets, lane, rows[item].at[0], plan.terms);
     });
   }
 };
@@ -187,14 +188,15 @@ Kernel reduction_kernel(const Job& job, const gpu_reduction_plan& plan,
 /// `partials` has `lanes` states for each split and cell of outputs.
 template <class Launcher, class Ending>
 void start_combination(const char* name, const Ending& ending, const gpu_reduction_plan& plan,
-                       const gpu_operand<index_t>* operands, const typename Ending::state* partials, int lanes) {
+                       const gpu_operand<index_t>* operands, const typename Ending::state* partials,
+                       int lanes) {
   const index_t outputs = index_t{plan.kept.count} * lanes;
   auto kernel = reduction_kernel<reduce_partials<Ending>>(ending, plan, operands);
   kernel.partials = partials;
   kernel.teams = plan_gpu_combination(outputs, plan.splits);
   kernel.lanes = divider::by(lanes);
-  start_kernel<Launcher>(name, kernel,
-                         {kernel.teams.groups_for(outputs), team_bytes<typename Ending::state>(kernel.teams)});
+  start_kernel<Launcher>(
+      name, kernel, {kernel.teams.groups_for(outputs), team_bytes<typename Ending::state>(kernel.teams)});
 }
 
 template <class Launcher, int Steps, int Lanes, bool LanesAreOutputs, class Job>
@@ -212,7 +214,8 @@ void start_reduction(const reduction& work, const Job& job, gpu_reduction_plan& 
       work.name, kernel,
       {plan.groups_per_split.divisor * plan.splits, team_bytes<typename kernel_type::row>(plan.teams)});
   if (plan.splits > 1)
-    start_combination<Launcher>(work.name, job.ending(), plan, operands, kernel.partials, kernel_type::outputs);
+    start_combination<Launcher>(work.name, job.ending(), plan, operands, kernel.partials,
+                                kernel_type::outputs);
 }
 
 template <class Launcher, class Cells, class Job>

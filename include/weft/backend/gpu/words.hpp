@@ -10,7 +10,8 @@ template <class Launcher>
 void copy_piece_of_bytes(const void* node, statement& work) {
   transpose_bytes kernel{};
   const gpu_square_plan& plan = kernel.plan;
-  if (!plan_byte_squares(work, kernel.plan)) return assign_piece<Launcher, word<1>, leaf_node<word<1>>>(node, work);
+  if (!plan_byte_squares(work, kernel.plan))
+    return assign_piece<Launcher, word<1>, leaf_node<word<1>>>(node, work);
   start_kernel<Launcher>(work.name, kernel,
                          {plan.written_tiles.divisor * plan.read_tiles.divisor * plan.outer.count, 0});
 }

@@ -37,11 +37,14 @@ int choose_step_axis(const statement& work, int steps) {
   index_t best_gain = 0;
   for (int axis = 1; axis < work.rank; ++axis) {
     index_t gain = 0;
+    // Neighbouring items then share the sectors, and a short axis would leave most steps idle.
+    const bool within_sub_group = axis == 1 && work.rank > 2 && 2 * work.extents[1] < steps &&
+                                  work.extents[0] * work.extents[1] <= coalesced_items;
     for (const operand* leaf = work.operands + 1; leaf != work.operands + work.count; ++leaf) {
       if (leaf->is_counter || leaf->strides[0] == 0) continue;
       const index_t jump = std::abs(leaf->strides[axis]) * leaf->size;
       if (jump == 0) gain += leaf->size;
-      if (jump > 0 && jump < sector_bytes && axis == fastest_axis(work, *leaf, 1U))
+      if (jump > 0 && jump < sector_bytes && !within_sub_group && axis == fastest_axis(work, *leaf, 1U))
         gain += 2 * index_t{leaf->size};
     }
     if (gain > best_gain) std::tie(best, best_gain) = std::pair(axis, gain);
@@ -163,8 +166,11 @@ int choose_read_bits(const tile_sides& sides, int bits, bool splits_sectors) {
   for (int read = std::max(bits - group_bits, 3); read <= std::min(bits - 3, group_bits); ++read) {
     const index_t covered = round_up(sides.read_count, index_t{1} << read) *
                             round_up(sides.written_count, index_t{1} << (bits - read));
-    const double cost =
-        static_cast<double>(covered) * (1 + 0.05 * std::abs(2 * read + (splits_sectors ? 3.5 : 0.5) - bits));
+    // Runs of eight elements seldom end where sectors do.
+    const bool cuts_short =
+        (read == 3 && sides.read_count > 8) || (bits - read == 3 && sides.written_count > 8);
+    const double cost = (cuts_short ? 1.7 : 1) * static_cast<double>(covered) *
+                        (1 + 0.05 * std::abs(2 * read + (splits_sectors ? 3.5 : 0.5) - bits));
     if (cost < least) std::tie(best, least) = std::pair(read, cost);
   }
   return best;
@@ -178,7 +184,7 @@ bool splits_sectors(const statement& work, const tile_sides& sides) {
 bool plan_tiles(statement& work, const gpu_assignment_traits& traits, gpu_assignment_plan& plan,
                 gpu_tile_plan& tiles, gpu_operand<std::int32_t>* operands) {
   const operand* const lead = transposed_leaf(work, work.count - 1);
-  if (lead == nullptr) return false;
+  if (lead == nullptr || traits.tile_steps == 0) return false;
   tile_sides sides(work, *lead);
   if (sides.written_count < 12 || sides.read_count <= traits.strided_steps) return false;
 
@@ -235,6 +241,30 @@ void plan_gpu_assignment(statement& work, const gpu_assignment_traits& traits, g
   if (plan.kind != strategy::tiled)
     plan.groups = static_cast<std::uint32_t>(ceil_div(plan.cells.count, group_items));
   note(plan.kind);
+}
+
+bool plan_byte_squares(statement& work, gpu_square_plan& plan) {
+  const operand& leaf = work.operands[1];
+  if (work.size() < planner_thresholds().small_statement || !is_transposed(work, leaf)) return false;
+  const int read_axis = fastest_axis(work, leaf);
+  const auto suits = [&](const operand& side, int axis) {
+    const index_t extent = work.extents[axis];
+    // With fewer squares, most items of a group would be idle.
+    return extent % byte_square_side == 0 && extent >= 8 * index_t{byte_square_side} &&
+           cell_grid::packs(work, side, axis, byte_square_side);
+  };
+  if (!suits(work.output(), 0) || !suits(leaf, read_axis)) return false;
+  note(strategy::byte_squares);
+  work.move_axis(read_axis, 1);
+  const cell_grid grid(work, {});
+  plan.written = static_cast<std::uint32_t>(work.extents[0] / byte_square_side);
+  plan.read = static_cast<std::uint32_t>(work.extents[1] / byte_square_side);
+  plan.written_tiles = divider::by(ceil_div(plan.written, byte_tile_squares));
+  plan.read_tiles = divider::by(ceil_div(plan.read, byte_tile_squares));
+  plan.outer = grid.walk_over(2, work.rank, plan.axes);
+  for (int which = 0; which < 2; ++which)
+    plan.operands[which] = grid.place<std::int32_t>(work.operands[which]);
+  return true;
 }
 
 bool share_strides(const gpu_operand<std::int32_t>* all, const int* places, int leaves,

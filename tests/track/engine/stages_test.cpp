@@ -26,7 +26,7 @@ struct stage_bench {
   index_t count_of(tally kind) const {
     const std::vector<index_t> all = download(counters);
     index_t total = 0;
-    for (std::size_t i = kind; i < all.size(); i += tallies::stride) total += all[i];
+    for (auto i = static_cast<std::size_t>(kind); i < all.size(); i += tallies::stride) total += all[i];
     return total;
   }
 

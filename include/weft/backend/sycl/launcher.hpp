@@ -30,6 +30,16 @@ constexpr std::uint32_t hash_of(const char* text) {
   return hash;
 }
 
+template <int N, class Body, class Options>
+struct launch_items;
+
+/// The items of a plain launch never meet, so the device's compiler may choose their width. Forced on a large
+/// body, a wide one spills registers, and takes many times as long to compile.
+template <class Kernel>
+constexpr bool has_lone_items = false;
+template <int N, class Body, class Options>
+constexpr bool has_lone_items<launch_items<N, Body, Options>> = true;
+
 /// The runtime finds a kernel by this type's name. `File` keeps apart those whose types have the same name in
 /// the unnamed namespaces of two files.
 template <class Kernel, int Width, std::uint32_t File = hash_of(__BASE_FILE__)>
@@ -42,7 +52,19 @@ struct run_groups {
   sycl::local_accessor<local_word> local;
 
   [[sycl::reqd_work_group_size(items), sycl::reqd_sub_group_size(Width)]] void operator()(
-      sycl::nd_item<1> place) const {
+      sycl::nd_item<1> place) const
+    requires(!has_lone_items<Kernel>)
+  {
+    run(place);
+  }
+
+  [[sycl::reqd_work_group_size(items)]] void operator()(sycl::nd_item<1> place) const
+    requires has_lone_items<Kernel>
+  {
+    run(place);
+  }
+
+  void run(sycl::nd_item<1> place) const {
     reinterpret_cast<const Kernel&>(kernel)(
         sycl_group<items, Width>(place, reinterpret_cast<std::byte*>(&local[0])));
   }

@@ -39,7 +39,11 @@ def whole_run(command: list[str], threads: int) -> tuple[set[frozenset[str]], fl
         with out.open() as file:
             for row in csv.DictReader(file):
                 tracks[row["track_id"]].add(row["hit_id"])
-    return {frozenset(hits) for track, hits in tracks.items() if track != "0"}, seconds, usage.ru_maxrss / 1000
+    return (
+        {frozenset(hits) for track, hits in tracks.items() if track != "0"},
+        seconds,
+        usage.ru_maxrss / 1000,
+    )
 
 
 def main() -> None:
@@ -59,7 +63,9 @@ def main() -> None:
         tracks, seconds, megabytes = whole_run([str(folder / "weft-track"), "find", *inputs], threads)
         first_times, first_tracks = first_times or times, first_tracks or tracks
         print(f"{folder}, {threads} host threads: {seconds:.2f} s with files, {megabytes:.0f} MB")
-        print(f"  {len(tracks - first_tracks)} of {len(tracks)} tracks are not among the first run's {len(first_tracks)}")
+        print(
+            f"  {len(tracks - first_tracks)} of {len(tracks)} tracks are not among the first run's {len(first_tracks)}"
+        )
         for name, milliseconds in times.items():
             print(f"  {name}: {milliseconds:.1f} ms, {first_times[name] / milliseconds:.1f} times one thread")
 

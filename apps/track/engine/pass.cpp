@@ -17,6 +17,7 @@ std::vector<pass> passes_of(const settings& chosen) {
   }
   add_prompt(chosen.min_pt);
   for (const displaced_search& wide : chosen.displaced) {
+    if (wide.is_for_soft_tracks && chosen.min_pt >= chosen.second_pass_pt) continue;
     passes.push_back({std::max(chosen.min_pt, wide.pt), beam + wide.z_slack, chosen.most_d0,
                       wide.d0_per_radius, true, wide.most_in_sector});
   }

@@ -10,6 +10,7 @@ struct displaced_search {
   int most_in_sector;  // hits left in an eighth of any layer; 0 for any number
   double pt;           // or min_pt, if that is more
   double z_slack, d0_per_radius;
+  bool is_for_soft_tracks;  // and so left out unless min_pt is below second_pass_pt
 };
 
 struct settings {
@@ -20,7 +21,8 @@ struct settings {
   double first_pass_pt = 0.9, second_pass_pt = 0.4;
   // The last ones seek particles that start away from the beam. The fewer hits are left, the wider they can
   // look.
-  displaced_search displaced[3] = {{0, 0.8, 30, 0.15}, {250, 0, 150, 0.4}, {130, 0, 900, 0.9}};
+  displaced_search displaced[3] = {
+      {0, 0.8, 30, 0.15, false}, {250, 0, 150, 0.4, true}, {130, 0, 900, 0.9, true}};
 
   // Seeds
   double beam_z_sigmas = 4, z_slack = 3, most_d0 = 1.5;

@@ -119,7 +119,9 @@ TEST(Finder, FindsTracksThatStartAwayFromTheBeam) {
   const simulated_event event = small_simulator().run({particle_with(1.5, 1.2, 0.2, 1, {50.0, 0.0, 20.0}),
                                                        particle_with(0.6, 2.0, 1.0, -1, {0.0, 90.0, 300.0})},
                                                       3, without_noise);
-  const found_tracks found = find_in(event.hits);
+  settings chosen;
+  chosen.min_pt = 0.15;
+  const found_tracks found = find_in(event.hits, chosen);
   const auto matches = perfect_matches(event, found);
   ASSERT_EQ(matches.size(), 2U);
   // The circle's centre lies to the right of a positive charge.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares builds of weft-track on one event: their times, and the share of tracks that differ from the first's.
+"""Compares builds of weft-track on one event: their times, and the tracks that differ from the first's.
 
 Each BIN folder holds weft-track and weft-bench-track. The first is a CPU build, and also runs on one thread.
 """
@@ -64,7 +64,7 @@ def main() -> None:
         first_times, first_tracks = first_times or times, first_tracks or tracks
         print(f"{folder}, {threads} host threads: {seconds:.2f} s with files, {megabytes:.0f} MB")
         print(
-            f"  {len(tracks - first_tracks)} of {len(tracks)} tracks are not among the first run's {len(first_tracks)}"
+            f"  {len(tracks - first_tracks)} of {len(tracks)} tracks differ; the first run had {len(first_tracks)}"
         )
         for name, milliseconds in times.items():
             print(f"  {name}: {milliseconds:.1f} ms, {first_times[name] / milliseconds:.1f} times one thread")

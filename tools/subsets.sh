@@ -7,9 +7,9 @@ sanitize_subset=(test_properties test_properties_simulated test_array test_core 
   test_beagle)
 threads_subset=(test_queues test_scan test_sort)
 cuda_subset=(test_bring_up test_no_device overview_after_vendor_headers test_bounds_check poisson manual_linalg diffusion
-  phylo_cli pic_cli)
-sycl_subset=(test_bring_up_64 test_sycl test_fft test_linalg diffusion two_libraries)
-hip_subset=(test_bring_up no_spills diffusion phylo_cli pic_cli)
+  phylo_cli pic_cli track_cli)
+sycl_subset=(test_bring_up_64 test_sycl test_fft test_linalg diffusion two_libraries track_cli)
+hip_subset=(test_bring_up no_spills diffusion phylo_cli pic_cli track_cli)
 
 # Every executable with a suite of several threads.
 threads_tests=(test_queues test_runtime test_scan test_sort test_indexing test_binning test_compaction test_random

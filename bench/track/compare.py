@@ -63,9 +63,7 @@ def main() -> None:
         tracks, seconds, megabytes = whole_run([str(folder / "weft-track"), "find", *inputs], threads)
         first_times, first_tracks = first_times or times, first_tracks or tracks
         print(f"{folder}, {threads} host threads: {seconds:.2f} s with files, {megabytes:.0f} MB")
-        print(
-            f"  {len(tracks - first_tracks)} of {len(tracks)} tracks differ; the first run had {len(first_tracks)}"
-        )
+        print(f"  {len(tracks - first_tracks)} of {len(tracks)} tracks differ from the first run's")
         for name, milliseconds in times.items():
             print(f"  {name}: {milliseconds:.1f} ms, {first_times[name] / milliseconds:.1f} times one thread")
 

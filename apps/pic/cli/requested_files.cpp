@@ -3,19 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <filesystem>
-#include <map>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include <weft/core/error.hpp>
 
+#include "apps/common/paths.hpp"
 #include "apps/pic/output/files.hpp"
 
 namespace weft::pic {
 namespace {
-
-namespace fs = std::filesystem;
 
 [[noreturn]] void refuse_plane(const std::string& plane, const std::string& cause) {
   throw weft::error(fmt::format("--plane {}: {}", plane, cause));
@@ -34,11 +32,6 @@ index_t layer_at(const std::string& plane, const grid_setup& grid, std::size_t a
                   static_cast<index_t>((position - grid.lo[axis]) / grid.spacing(axis)));
 }
 
-fs::path resolve(const std::string& path) {
-  std::error_code unresolved;
-  return fs::weakly_canonical(fs::absolute(path, unresolved), unresolved);
-}
-
 }  // namespace
 
 field_slice choose_slice(const arguments& given, const grid_setup& grid) {
@@ -52,18 +45,21 @@ field_slice choose_slice(const arguments& given, const grid_setup& grid) {
 }
 
 void check_requested_files(const arguments& given, const setup& run) {
-  std::map<fs::path, std::string> taken{{resolve(given.deck), "the deck"},
-                                        {resolve(run.restart), "the checkpoint"}};
+  std::vector<std::pair<std::string, std::string>> taken{{given.deck, "the deck"},
+                                                         {run.restart, "the checkpoint"}};
   for (const std::string& file : run.included_files)
-    taken.emplace(resolve(file), "a file that the deck includes");
+    taken.emplace_back(file, "a file that the deck includes");
   const auto check = [&](const std::string& option, const std::optional<std::string>& path) {
     if (!path) return;
     try {
       if (path->empty()) throw io_error("the file's name is empty");
       check_text_file(*path);
       if (is_stream(*path)) return;
-      const auto [earlier, is_new] = taken.emplace(resolve(*path), "the file of " + option);
-      if (!is_new) throw io_error(fmt::format("'{}' would replace {}", *path, earlier->second));
+      for (const auto& [other, role] : taken) {
+        if (apps::is_same_file(*path, other))
+          throw io_error(fmt::format("'{}' would replace {}", *path, role));
+      }
+      taken.emplace_back(*path, "the file of " + option);
     } catch (const io_error& failure) {
       throw io_error(option + ": " + failure.what());
     }

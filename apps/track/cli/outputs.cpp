@@ -5,10 +5,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 
 #include <fmt/core.h>
 #include <unistd.h>
+
+#include "apps/common/paths.hpp"
 
 namespace weft::track {
 namespace {
@@ -21,15 +22,6 @@ void remove_temporaries_and_end(int signal) {
   for (std::size_t i = 0; i < temporary_count; ++i) ::unlink(temporaries[i].c_str());
   std::signal(signal, SIG_DFL);
   std::raise(signal);
-}
-
-/// A device such as /dev/null may be named any number of times.
-bool is_same_file(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  std::error_code failure;
-  if (fs::exists(a, failure)) return fs::is_regular_file(a, failure) && fs::equivalent(a, b, failure);
-  const fs::path full = fs::weakly_canonical(fs::absolute(a), failure);
-  return !failure && full == fs::weakly_canonical(fs::absolute(b), failure);
 }
 
 }  // namespace
@@ -49,11 +41,12 @@ outputs::~outputs() { temporary_count = 0; }
 
 output_file& outputs::add(const std::string& path) {
   for (const std::string& input : inputs_) {
-    if (is_same_file(path, input))
+    if (apps::is_same_file(path, input))
       throw io_error(fmt::format("{}: the output would replace the input {}", path, input));
   }
   for (const std::string& other : paths_) {
-    if (is_same_file(path, other)) throw io_error(fmt::format("{}: two outputs would go to this file", path));
+    if (apps::is_same_file(path, other))
+      throw io_error(fmt::format("{}: two outputs would go to this file", path));
   }
   paths_.push_back(path);
   output_file& file = files_.emplace_back(path);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_event_hits = 50'000'000;
 
-const settings& checked(const settings& chosen) {
+settings checked(const settings& chosen) {
   const auto require = [](bool holds, const char* what) {
     if (!holds) throw weft::error(std::string("the finder's settings need ") + what);
   };

@@ -2,6 +2,8 @@
 // against the host. docs/backends.md describes the steps.
 #include <numeric>
 
+#include <weft/together.hpp>
+
 #if defined(TEST_WIDTH)
 #include "sycl_width.hpp"
 #endif
@@ -147,11 +149,46 @@ TEST_F(Kernels, Statements) {
   });
 }
 
+template <class Half>
+void expect_each_step_rounded() {
+  array<Half, 1> a(shape(1 << 16)), b(a.shape());
+  for (index_t i = 0; i < a.size(); ++i) {
+    a(i) = Half::from_bits(static_cast<std::uint16_t>(i));
+    b(i) = Half::from_bits(static_cast<std::uint16_t>(i % 2 == 0 ? i * 40503 : i + i % 1021));
+  }
+  const auto x = a.template to<space>(), y = b.template to<space>();
+  const auto result = (x * y + x - y).template to<host>();
+  for (index_t i = 0; i < a.size(); ++i) {
+    const double p = a(i), q = b(i), sum = Half(static_cast<double>(Half(p * q)) + p);
+    const Half expected(sum - q);
+    ASSERT_TRUE(result(i).bits() == expected.bits() || (isnan(result(i)) && isnan(expected))) << i;
+  }
+}
+
+// A GPU may have instructions of its own for these.
+TEST_F(Kernels, SixteenBitArithmetic) {
+  expect_each_step_rounded<float16>();
+  expect_each_step_rounded<bfloat16>();
+}
+
 TEST_F(Kernels, Reductions) {
   const auto rows = [](const auto& a) { return sum(a, axes(1)); };
   expect_same(shape(2, 30'000), {strategy::reduce_long_inner, strategy::reduce_split}, rows);
   expect_same(shape(1000, 3), {strategy::reduce_few}, rows);
   expect_same(shape(3000, 20), {strategy::reduce_outer}, [](const auto& a) { return sum(a, axes(0)); });
+}
+
+TEST_F(Kernels, SeveralStatementsInOnePass) {
+  const auto over = [](shape_t<2> kept) {
+    return [kept](const auto& a) {
+      auto twice = a;
+      decltype(twice) totals(kept);
+      together(deferred::assign(twice, a + a), deferred::reduce_into(totals, twice, reducers::sum{}));
+      return totals;
+    };
+  };
+  expect_same(shape(300, 64), {strategy::one_pass, strategy::packed}, over(shape(1, 1)));
+  expect_same(shape(300, 20), {strategy::one_pass, strategy::reduce_outer}, over(shape(1, 20)));
 }
 
 TEST_F(Kernels, Scans) {

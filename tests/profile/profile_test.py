@@ -98,6 +98,12 @@ class Summary(unittest.TestCase):
             self.assertRegex(scale["registers"] + scale["occupancy"], r"^\d+%$" if on_gpu else "^--$")
             self.assertEqual(others(summary)["fill", "fill (300, 400)"], 1)
 
+    def test_one_pass_is_one_call_that_counts_each_array_once(self) -> None:
+        rows = kernels(summary_of("one_pass"))
+        self.assertEqual(
+            {name: (row["calls"], row["MB"]) for name, row in rows.items()}, {"sweep": ("1", "1.920")}
+        )
+
     @needs_device
     def test_tiny_copies_are_pointed_out_and_waits_kept_apart(self) -> None:
         summary = summary_of("tiny_copies")

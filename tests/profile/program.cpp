@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include <weft/weft.hpp>
+#include <weft/together.hpp>
 
 namespace {
 
@@ -83,6 +83,12 @@ void outside_weft() {
   a = 1;
 }
 
+void one_pass() {
+  const auto u = ones<double>(shape(300, 400));
+  array<double, 2> next(u.shape());
+  together("sweep", deferred::assign(next, 2 * u), deferred::sum(next - u));
+}
+
 void changed_environment() {
   array<double, 1> a(shape(10));
   a = 1;
@@ -114,6 +120,7 @@ int main(int count, char** arguments) try {
                                                     {"tiny_copies", tiny_copies},
                                                     {"batched_copies", batched_copies},
                                                     {"steps", steps},
+                                                    {"one_pass", one_pass},
                                                     {"threads_and_a_child", threads_and_a_child},
                                                     {"outside_weft", outside_weft},
                                                     {"changed_environment", changed_environment},

@@ -208,7 +208,7 @@ TEST_F(Together, RunsInAGraphAndRepeatsBitForBit) {
   EXPECT_EQ(norm.to<host>()(), first);
   recorded.replay();
   EXPECT_EQ(norm.to<host>()(), first / 2);
-  EXPECT_THROW(graph::record([&] { together(halve, deferred::l2_norm(x)); }), weft::error);
+  EXPECT_THROW(graph::record([&] { together(halve, deferred::l2_norm(x)); }).replay(), weft::error);
   EXPECT_EQ(together(halve, deferred::l2_norm(x)), first / 4);
 }
 

@@ -7,7 +7,7 @@
 namespace weft::bench {
 namespace {
 
-constexpr const char* columns = "{:<24}{:<31}{:>10}{:>9}{:>9}";
+constexpr const char* columns = "{:<28}{:<31}{:>10}{:>9}{:>9}";
 
 std::string microseconds(double seconds) {
   return fmt::format("{:.{}f}", seconds * 1e6, seconds < 1e-5 ? 2 : 1);
@@ -56,7 +56,7 @@ std::string table_heading(const conditions& setting) {
 }
 
 std::string table_line(const row& r) {
-  if (!r.failure.empty()) return fmt::format("{:<24}WRONG: {}\n", r.name, r.failure);
+  if (!r.failure.empty()) return fmt::format("{:<28}WRONG: {}\n", r.name, r.failure);
   return fmt::format(columns, r.name, r.result.operands, microseconds(r.result.seconds),
                      fmt::format("{:.1f}", r.bandwidth() / 1e9),
                      r.share_of_copy ? percent(*r.share_of_copy) : "-") +

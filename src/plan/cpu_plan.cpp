@@ -142,7 +142,7 @@ index_t pass_tile_elements(const reduction& work, loop kind, index_t staged) {
       widest = std::max(widest, staged_size(work.operands[which]));
   }
   const index_t elements =
-      planner_thresholds().pass_tile * std::max<index_t>(4 / widest, 1) * (kind == loop::across ? 16 : 1);
+      planner_thresholds().pass_tile * std::max<index_t>(4 / widest, 1) * (kind == loop::across ? 8 : 1);
   return std::clamp<index_t>(elements, 1, elements_within(l2_tile_bytes, staged));
 }
 

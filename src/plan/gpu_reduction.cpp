@@ -52,8 +52,8 @@ void plan_gpu_reduction(reduction& work, const gpu_reduction_traits& traits, gpu
   using kernel = gpu_reduction_kernel;
   const bool inner_is_reduced = work.reduces(0);
   const bool inner_is_short = work.extents[0] <= traits.outer.steps;
-  plan.short_rows =
-      !inner_is_reduced && work.reduces(1) && work.extents[0] * (bytes_read(work) / work.size()) < 64;
+  plan.short_rows = !inner_is_reduced && work.reduces(1) && work.extents[0] <= 8 &&
+                    work.extents[0] * (bytes_read(work) / work.size()) < 64;
   const int kept = kept_axes_first(work);
   const bool few = traits.few.lanes > 0 && work.rank == kept + 1 && work.terms <= traits.few.steps;
   plan.kind = kept == 0                             ? kernel::inner
@@ -104,7 +104,7 @@ void plan_gpu_splits(const reduction& work, index_t resident_groups, index_t spl
     bits = std::min(bits, cells > 256 ? coalesced_bits : 3);
     plan.teams = {bits, 0};
   } else if (plan.team_runs_inward) {
-    const int least_bits = plan.kind == gpu_reduction_kernel::inner ? coalesced_bits : 0;
+    const int least_bits = plan.kind == gpu_reduction_kernel::inner ? coalesced_bits - 1 : 0;
     while (bits > least_bits && (cells >> bits) < least_cells &&
            (outputs << bits) > 4 * resident_groups * group_items)
       --bits;

@@ -51,7 +51,7 @@ struct thresholds {
   index_t cells_per_item = 4;                     ///< The least that one GPU item reduces in a split.
   index_t small_statement = index_t{64} << 10;    ///< With fewer elements, a GPU item takes one.
   index_t pass_groups = 2048;     ///< With fewer GPU groups in a pass, an item takes one cell.
-  index_t pass_tile = 1024;       ///< The elements that a CPU's statements take in turn.
+  index_t pass_tile = 2048;       ///< The elements that a CPU's statements take in turn.
   bool vendor_algorithms = true;  ///< Else scans and sorts take the portable kernels.
 };
 

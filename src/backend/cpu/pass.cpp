@@ -61,9 +61,12 @@ class pass_worker {
  public:
   pass_worker(const pass& work, const reduction_tasks& tasks, const std::vector<planned_part>& parts) {
     workers_.reserve(parts.size());
-    if (!tasks.by_columns) choose_fetched(tasks.plan.tile, parts[0]);
+    if (!tasks.by_columns && !parts[0].results) choose_fetched(tasks.plan.tile, parts[0]);
+    const index_t tile = tasks.plan.tile.columns * tasks.plan.tile.rows;
     for (const pass_part* place = work.parts; const planned_part& part : parts) {
       const part_worker& worker = workers_.emplace_back(tasks, part);
+      // Each part asks for a later stretch of the coming tiles, or memory would be idle in all but the first.
+      if (worker.reducer) worker.reducer->lead_by(tile / 2 + tile * (place - work.parts) / work.part_count);
       for (int leaf = 1; leaf <= place->leaves; ++leaf) {
         const std::int8_t writer = work.writers[place->first + leaf];
         if (writer < 0) continue;
@@ -96,26 +99,24 @@ class pass_worker {
 
  private:
   void choose_fetched(const tiling& tile, const planned_part& first) {
-    // The loop over stored terms looks that far ahead by itself.
-    if (first.results && first.loops.terms.loop == nullptr) first_fetched_byte_ = fetched_bytes;
-    const operand* const begin = first.own.operands + (first.results || first.writing.streams ? 1 : 0);
+    const operand* const begin = first.own.operands + (first.writing.streams ? 1 : 0);
     for (const operand* one = begin; one != first.own.operands + first.own.count; ++one) {
       if (tile.reaches(*one) && std::find(begin, one, *one) == one) fetched_.push_back(one);
     }
   }
 
-  // Asks for the start of the first part's next tile, or memory would be idle while the others work.
+  // After an assignment that comes first, asks for the start of its next tile, or memory would be idle while
+  // the others work.
   void fetch_ahead(const tile_cursor& at) const {
     for (const operand* one : fetched_) {
-      const std::byte* const next = one->pointer(at.offset(*one) + (at.rows() - 1) * one->strides[1] +
-                                                 at.columns() + first_fetched_byte_ / one->size);
+      const std::byte* const next =
+          one->pointer(at.offset(*one) + (at.rows() - 1) * one->strides[1] + at.columns());
       for (index_t line = 0; line < fetched_bytes; line += cache_line) __builtin_prefetch(next + line, 0, 2);
     }
   }
 
   static constexpr index_t fetched_bytes = 1024;
 
-  index_t first_fetched_byte_ = 0;
   std::vector<const operand*> fetched_;
   std::vector<part_worker> workers_;
 };

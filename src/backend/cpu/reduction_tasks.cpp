@@ -97,7 +97,7 @@ void tile_reducer::take_from(int which, strided_block values) {
 term_block tile_reducer::terms(const tile_cursor& at) {
   if (source_ == source::computed) evaluator_.compute(at, buffer_, loops_.reducer.term_size);
   const strided_block values = source_ == source::in_place ? at.block(own_.operands[1]) : buffer_;
-  term_block block{values.data, at.columns(), at.rows(), values.row_stride, 0, 0, 0};
+  term_block block{values.data, at.columns(), at.rows(), values.row_stride, 0, 0, 0, lead_};
   if (tasks_.work.has_positions) {
     const operand& positions = tasks_.work.operands[tasks_.work.count - 1];
     block.position = at.address(positions);

@@ -80,6 +80,9 @@ class tile_reducer {
   /// As `tile_evaluator::take_from`.
   void take_from(int which, strided_block values);
 
+  /// Along rows, it then fetches stored terms that much further ahead.
+  void lead_by(index_t terms) { lead_ = terms; }
+
   term_block terms(const tile_cursor& at);
 
   void start(const tile_cursor& at, index_t task);
@@ -99,6 +102,7 @@ class tile_reducer {
   std::byte* states_;
   tile_evaluator evaluator_;
   strided_block buffer_;
+  index_t lead_ = 0;
 };
 
 }  // namespace weft::inline WEFT_ABI::detail

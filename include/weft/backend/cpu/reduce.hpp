@@ -15,6 +15,7 @@ struct term_block {
   index_t columns, rows;
   index_t pitch;  ///< In elements.
   index_t position, column_step, row_step;
+  index_t lead = 0;  ///< As in `stored_terms`.
 };
 
 struct cpu_reducer {
@@ -100,10 +101,11 @@ struct cpu_reducer_loops {
     for (index_t row = 0; row < block.rows; ++row) {
       state& target = static_cast<state*>(states)[row * state_step];
       for (index_t column = 0; column < block.columns; column += longest_run) {
-        const run_tile<term> run{{static_cast<const term*>(block.data) + row * block.pitch + column},
-                                 run_length(block.columns - column),
-                                 block.position + row * block.row_step + column * block.column_step,
-                                 block.column_step};
+        const run_tile<term> run{
+            {static_cast<const term*>(block.data) + row * block.pitch + column, block.lead},
+            run_length(block.columns - column),
+            block.position + row * block.row_step + column * block.column_step,
+            block.column_step};
         target = reducer.combine(target, reducer.lift_tile(run));
       }
     }

@@ -9,10 +9,11 @@ namespace weft::inline WEFT_ABI::detail {
 template <class T>
 struct stored_terms {
   const T* data;
+  index_t lead = 0;  ///< How many terms further than usual to fetch ahead.
 
   WEFT_INLINE T operator()(int place) const { return load_element(data + place); }
   WEFT_INLINE void prefetch([[maybe_unused]] int place) const {
-    WEFT_ON_HOST(__builtin_prefetch(data + place);)
+    WEFT_ON_HOST(__builtin_prefetch(data + lead + place);)
   }
 };
 

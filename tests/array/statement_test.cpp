@@ -119,8 +119,10 @@ TEST(Ranges, Arange) {
   EXPECT_EQ(arange(-2).size(), 0);
   EXPECT_EQ(arange(3, 1).size(), 0);
   EXPECT_EQ(arange<double>(0, 1, 0.3).size(), 4);
-  EXPECT_VALUES(arange(0, 5, 1.5), 0, 1.5, 3, 4.5);
-  EXPECT_VALUES(arange(0.5, 3), 0.5, 1.5, 2.5);
+  EXPECT_THROW(arange(0, 5, 1.5), shape_error);
+  EXPECT_THROW(arange(0.5, 3), shape_error);
+  static_assert(std::is_same_v<decltype(eval(arange(1e3))), array<index_t, 1>>);
+  EXPECT_VALUES(arange(3.0, 0.5, -1), 3, 2, 1);
   EXPECT_VALUES(arange(2.5), 0, 1, 2);
   EXPECT_VALUES((arange<float, space>(1.5)), 0, 1);
   const auto [rows, columns] = ones(shape(2, 3)).shape();

@@ -30,6 +30,9 @@ namespace detail {
 index_t range_length(double start, double stop, double step);
 index_t range_length(index_t start, index_t stop, index_t step);
 
+/// The integer start, stop and step that count the same values. Throws shape_error if there are none.
+shape_t<3> whole_range(double start, double stop, double step);
+
 template <class T>
 struct count_as {
   WEFT_INLINE T operator()(index_t count) const { return convert<T>(count); }
@@ -87,15 +90,16 @@ auto arange(std::conditional_t<std::is_integral_v<T>, index_t, double> start, de
       detail::arithmetic_sequence<T, wide>{static_cast<wide>(start), static_cast<wide>(step)});
 }
 
-/// As in NumPy, the values are `double` if an argument is floating-point and no type is named.
-template <class T = void, class Start, class Stop, class Step = int>
-  requires(std::is_void_v<T> && std::is_floating_point_v<std::common_type_t<Start, Stop, Step>>)
+/// For integers, a floating-point `start` or `step` must be a whole number.
+template <class T = index_t, class S = host, class Start, class Stop, class Step = int>
+  requires(std::is_integral_v<T> && std::is_floating_point_v<std::common_type_t<Start, Stop, Step>>)
 auto arange(Start start, Stop stop, Step step = 1) {
-  return arange<double>(static_cast<double>(start), static_cast<double>(stop), static_cast<double>(step));
+  const shape_t<3> range =
+      detail::whole_range(static_cast<double>(start), static_cast<double>(stop), static_cast<double>(step));
+  return arange<T, S>(range[0], range[1], range[2]);
 }
 
-template <class T = double, class S = host, std::floating_point Stop>
-  requires(!std::is_integral_v<T>)
+template <class T = index_t, class S = host, std::floating_point Stop>
 auto arange(Stop stop) {
   return arange<T, S>(0, static_cast<double>(stop));
 }

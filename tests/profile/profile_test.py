@@ -119,7 +119,8 @@ class Summary(unittest.TestCase):
         self.assertEqual(
             {name: row["calls"] for name, row in kernels(summary).items()}, {"up": "1", "down": "1"}
         )
-        copies = {("to device", "up"): 1, ("to device", "down"): 1}
+        # The kernel of a small upload reads pinned memory where it lies.
+        copies = {("to device", "down"): 1}
         self.assertEqual(others(summary), copies | {("wait", "down"): 1})
 
     @needs_device

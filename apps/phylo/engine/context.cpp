@@ -10,6 +10,8 @@ namespace {
 
 /// What every GPU has, less what the group's own reductions take.
 constexpr std::size_t device_local_bytes = (48 << 10) - 256;
+/// Buffers of this size fit in a CPU's last cache, since repeats and tips leave most of it unused.
+constexpr double cached_bytes = 64 << 20;
 constexpr int most_row_width = 1 << 18;
 constexpr int most_buffers = 1 << 24;
 
@@ -47,16 +49,13 @@ engine_options checked(engine_options given) {
 
 row_layout layout_of(const engine_options& given) {
   const int padded = round_up(given.states, piece);
+  const int width = given.categories * padded;
+  const double bytes = (given.is_single ? 4.0 : 8.0) * width * given.patterns * given.buffers;
   // A small matrix is laid out as partials are, so that a tip's message is one run. A larger one would then
   // have its rows in a few sets of the cache.
-  if (padded <= 2 * piece) return {given.states, padded, given.categories, given.categories * padded, padded};
-  return {given.states, padded, given.categories, padded, (padded + 1) * padded};
-}
-
-int device_item_rows(const row_layout& shape, bool is_spectral, int patterns) {
-  if (is_spectral) return deep_item_rows;
-  if (shape.padded < 16) return narrow_item_rows;
-  return shape.padded >= 32 && patterns > 1024 ? wide_item_rows : deep_item_rows;
+  if (padded <= 2 * piece)
+    return {given.states, padded, given.categories, width, padded, bytes > cached_bytes};
+  return {given.states, padded, given.categories, padded, (padded + 1) * padded, bytes > cached_bytes};
 }
 
 std::unique_ptr<processor> processor_for(const engine_options& given) {
@@ -148,6 +147,20 @@ workspace context::divide(const row_layout& shape, const local_needs& needs, int
   return local;
 }
 
+int context::rows_for_items(const row_layout& shape, int item_rows) const {
+  const int columns = item_rows == wide_item_rows ? word_bytes / static_cast<int>(bytes_of(1)) : piece;
+  return device_items / (shape.width() / columns) * item_rows;
+}
+
+int context::item_rows(const row_layout& shape, bool is_spectral) const {
+  if (is_spectral) return deep_item_rows;
+  if (shape.padded < 16) return narrow_item_rows;
+  // The wide team is the faster, unless it leaves many more items idle.
+  const int wide_rows = rows_for_items(shape, wide_item_rows);
+  const bool is_busy = wide_rows > 0 && 4 * wide_rows >= 3 * rows_for_items(shape, deep_item_rows);
+  return is_busy && options_.patterns >= wide_item_rows ? wide_item_rows : deep_item_rows;
+}
+
 launch_plan context::plan(const row_layout& shape, const local_needs& needs, int tasks, int rows,
                           int most_groups) const {
   if (is_on_host()) {
@@ -160,12 +173,12 @@ launch_plan context::plan(const row_layout& shape, const local_needs& needs, int
             needs.is_spectral,
             shape.work_of_rows(index_t{tasks} * rows)};
   }
-  const int item_rows = device_item_rows(shape, needs.is_spectral, options_.patterns);
-  int tile_rows = std::min(std::max(device_items / shape.pieces(), 1) * item_rows, rows);
+  const int each = item_rows(shape, needs.is_spectral);
+  int tile_rows = std::min(std::max(rows_for_items(shape, each), each), rows);
   while (tile_rows > 1 && divide(shape, needs, tile_rows).bytes > device_local_bytes)
-    tile_rows -= tile_rows > item_rows ? (tile_rows - 1) % item_rows + 1 : 1;
+    tile_rows -= tile_rows > each ? (tile_rows - 1) % each + 1 : 1;
   const int groups = std::min((rows + tile_rows - 1) / tile_rows, most_groups);
-  return {shape, divide(shape, needs, tile_rows), tasks, groups, needs.is_spectral, 0, item_rows};
+  return {shape, divide(shape, needs, tile_rows), tasks, groups, needs.is_spectral, 0, each};
 }
 
 launch_plan context::scale_plan(int tasks, int patterns) const {

@@ -38,6 +38,11 @@ class context {
   processor& machine() const { return *machine_; }
   bool is_on_host() const { return options_.device == absent; }
   bool is_spectral() const { return options_.form == matrix_form::spectral; }
+  /// What a launch of `partials_job`s needs in place of `tiles`: a wide team copies its sources to the
+  /// second.
+  int partials_tiles(int tiles) const {
+    return !is_on_host() && item_rows(shape_, is_spectral()) == wide_item_rows ? 2 : tiles;
+  }
 
   std::size_t bytes_of(index_t elements) const { return as_size(elements) * (options_.is_single ? 4 : 8); }
   /// `data` moved on by that many elements, or null if it is null.
@@ -86,6 +91,9 @@ class context {
   }
 
  private:
+  int item_rows(const row_layout& shape, bool is_spectral) const;
+  /// How many rows keep the most items of a device's group busy, each with one share. It may be 0.
+  int rows_for_items(const row_layout& shape, int item_rows) const;
   workspace divide(const row_layout& shape, const local_needs& needs, int tile_rows) const;
 
   engine_options options_;

@@ -25,6 +25,8 @@ constexpr int round_up(int value, int step) { return (value + step - 1) / step *
 struct row_layout {
   int states, padded, categories;
   int matrix_row_stride, matrix_category_stride;
+  /// Whether a CPU should ask for rows ahead. While they stay in its caches, that only takes time.
+  bool outgrows_cache = false;
 
   constexpr int width() const { return categories * padded; }
   constexpr int pieces() const { return width() / piece; }
@@ -32,11 +34,10 @@ struct row_layout {
   constexpr int matrix_rows() const { return padded + 1; }
 
   /// A spectrum is these tables of `matrix_rows` rows, the real parts of the eigenvalues, and if it is
-  /// complex their imaginary parts and the ints that give each one's partner.
+  /// complex their imaginary parts. Complex pairs come first, so that eigenvalue k has the partner k ^ 1.
   enum table : std::uint8_t { inverse_transposed, vectors_transposed, vectors, inverse, real_parts };
   constexpr int start_of(int which) const { return which * matrix_rows() * padded; }
   constexpr int imaginary_parts() const { return start_of(real_parts) + padded; }
-  constexpr int partners() const { return imaginary_parts() + padded; }
 
   /// Exponentials are three such runs, each [category][eigenvalue]: the multiple of the identity that was
   /// taken out, the real parts, and for a complex spectrum the imaginary parts.
@@ -208,11 +209,15 @@ inline constexpr int device_items = 128;
 /// How many patterns' scale factors an item of a device multiplies side by side.
 inline constexpr int device_scale_rows = 4;
 
-/// How many rows an item keeps in registers on a device.
-inline constexpr int narrow_item_rows =
-    3;  ///< For few states, where more groups at once hide the memory's delay.
-inline constexpr int deep_item_rows =
-    4;  ///< Leaves room to load far ahead, for launches too small to hide it.
-inline constexpr int wide_item_rows = 8;  ///< Makes each load of a large matrix go furthest.
+/// The most that an item of a device loads at once. Neighbouring items should take neighbouring words.
+inline constexpr int word_bytes = 16;
+
+// How many rows an item keeps in registers on a device.
+/// For few states, where more groups at once hide the memory's delay.
+inline constexpr int narrow_item_rows = 3;
+/// A piece of each, which leaves room to load far ahead.
+inline constexpr int deep_item_rows = 4;
+/// A word of each, so that a group loads each entry of a large matrix once.
+inline constexpr int wide_item_rows = 8;
 
 }  // namespace weft::phylo

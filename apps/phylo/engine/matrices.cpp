@@ -33,11 +33,6 @@ matrix_store::matrix_store(const context& common, const model_store& models)
 
 std::size_t matrix_store::dense_bytes() const { return common_.bytes_of(entry_count(common_.shape())); }
 
-stored_rows matrix_store::rows_of(const void* entries) const {
-  return {const_cast<void*>(entries), nullptr, common_.shape().matrix_row_stride,
-          common_.shape().matrix_category_stride};
-}
-
 memory matrix_store::stored(const double* entries, double padding) const {
   const row_layout& shape = common_.shape();
   std::vector<double> values(as_size(entry_count(shape)));
@@ -162,13 +157,6 @@ void matrix_store::form(const std::vector<matrix_job>& jobs, int categories) con
 void matrix_store::check(int matrix) const {
   if (!matrices_[checked_index("matrix", matrix, common_.options().matrices)].is_written)
     throw range_error("phylo: matrix " + std::to_string(matrix) + " was never written");
-}
-
-stored_matrix matrix_store::operator[](int matrix) const {
-  if (matrix == absent) return {};
-  const matrix_buffer& buffer = matrices_[as_size(matrix)];
-  if (buffer.parts == nullptr) return {buffer.entries.get()};
-  return {buffer.exponentials.get(), buffer.parts->on_processor(), buffer.parts->is_complex};
 }
 
 stored_matrix matrix_store::transposed(int matrix) const {

@@ -16,7 +16,12 @@ class matrix_store {
 
   /// Throws `range_error` unless it exists and has been written.
   void check(int matrix) const;
-  stored_matrix operator[](int matrix) const;
+  stored_matrix operator[](int matrix) const {
+    if (matrix == absent) return {};
+    const matrix_buffer& buffer = matrices_[as_size(matrix)];
+    if (buffer.parts == nullptr) return {buffer.entries.get()};
+    return {buffer.exponentials.get(), buffer.parts->on_processor(), buffer.parts->is_complex};
+  }
   /// Only after `prepare_transposes` with that matrix.
   stored_matrix transposed(int matrix) const;
   void prepare_transposes(std::span<const int> matrices);
@@ -28,7 +33,10 @@ class matrix_store {
   memory stored(const double* entries, double padding) const;
   std::size_t dense_bytes() const;
   /// The entries as the messages of a tip's states.
-  stored_rows rows_of(const void* entries) const;
+  stored_rows rows_of(const void* entries) const {
+    return {const_cast<void*>(entries), nullptr, common_.shape().matrix_row_stride,
+            common_.shape().matrix_category_stride};
+  }
   /// Runs the jobs. Of `rates`, they take the first `categories`.
   void form(const std::vector<matrix_job>& jobs, int categories) const;
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <numeric>
 #include <string>
 
 namespace weft::phylo {
@@ -35,22 +33,42 @@ void replace(const context& common, std::shared_ptr<Parameter>& slot, std::vecto
   slot->values = std::move(values);
 }
 
-void place_pairs(const row_layout& shape, const decomposition& parts, std::vector<double>& values) {
-  double *const real = values.data() + shape.start_of(row_layout::real_parts), *const imaginary =
-                                                                                   real + shape.padded;
-  std::vector<int> partners(as_size(shape.padded));
-  std::iota(partners.begin(), partners.end(), 0);
-  for (std::size_t state = 0; state < as_size(shape.states); ++state) {
-    if (parts.imaginary[state] == 0) continue;
-    if (state + 1 == as_size(shape.states))
+/// The eigenvalues in the order in which they are stored: the complex pairs, and then the real ones.
+std::vector<std::size_t> pairs_first(const decomposition& parts) {
+  std::vector<std::size_t> order, singles;
+  for (std::size_t state = 0; state < parts.real.size(); ++state) {
+    if (parts.imaginary.empty() || parts.imaginary[state] == 0) {
+      singles.push_back(state);
+      continue;
+    }
+    if (state + 1 == parts.real.size())
       throw range_error("phylo: the last eigenvalue is complex, and has no partner");
-    imaginary[state] = parts.imaginary[state];
-    imaginary[state + 1] = -parts.imaginary[state];
-    real[state + 1] = real[state];
-    std::swap(partners[state], partners[state + 1]);
-    ++state;
+    order.push_back(state);
+    order.push_back(++state);
   }
-  std::memcpy(values.data() + shape.partners(), partners.data(), partners.size() * sizeof(int));
+  order.insert(order.end(), singles.begin(), singles.end());
+  return order;
+}
+
+std::vector<double> laid_out(const row_layout& shape, const decomposition& parts, bool is_complex) {
+  const auto states = as_size(shape.states), padded = as_size(shape.padded);
+  const std::vector<std::size_t> order = pairs_first(parts);
+  std::vector<double> values(as_size(shape.imaginary_parts() + (is_complex ? shape.padded : 0)));
+  const auto table = [&](row_layout::table which) { return values.data() + shape.start_of(which); };
+  double *const real = table(row_layout::real_parts), *const imaginary = real + padded;
+  for (std::size_t k = 0; k < states; ++k) {
+    for (std::size_t state = 0; state < states; ++state) {
+      const std::size_t along = k * padded + state, across = state * padded + k;
+      table(row_layout::vectors)[across] = table(row_layout::vectors_transposed)[along] =
+          parts.vectors[state * states + order[k]];
+      table(row_layout::inverse)[along] = table(row_layout::inverse_transposed)[across] =
+          parts.inverse[order[k] * states + state];
+    }
+    const bool ends_pair = is_complex && k % 2 == 1 && imaginary[k - 1] != 0;
+    real[k] = ends_pair ? real[k - 1] : parts.real[order[k]];
+    if (is_complex) imaginary[k] = ends_pair ? -imaginary[k - 1] : parts.imaginary[order[k]];
+  }
+  return values;
 }
 
 }  // namespace
@@ -67,7 +85,7 @@ model_store::model_store(const context& common)
 void model_store::set_decomposition(int model, const decomposition& parts) {
   std::shared_ptr<spectrum>& slot = slot_of(spectra_, "decomposition", model);
   const row_layout& shape = common_.shape();
-  const auto states = as_size(shape.states), padded = as_size(shape.padded);
+  const auto states = as_size(shape.states);
   if (parts.vectors.size() != states * states || parts.inverse.size() != states * states ||
       parts.real.size() != states || (!parts.imaginary.empty() && parts.imaginary.size() != states)) {
     throw range_error("phylo: the decomposition is not of " + std::to_string(states) + " states");
@@ -77,23 +95,7 @@ void model_store::set_decomposition(int model, const decomposition& parts) {
   if (is_complex && !common_.options().allows_complex)
     throw range_error("phylo: this engine takes real eigenvalues only");
 
-  std::vector<double> values(
-      as_size(is_complex ? shape.partners() + shape.padded / 2 : shape.imaginary_parts()));
-  const auto place = [&](const std::vector<double>& square, row_layout::table plain,
-                         row_layout::table transposed) {
-    double *const rows = values.data() + shape.start_of(plain), *const columns = values.data() +
-                                                                                 shape.start_of(transposed);
-    for (std::size_t row = 0; row < states; ++row) {
-      for (std::size_t column = 0; column < states; ++column)
-        rows[row * padded + column] = columns[column * padded + row] = square[row * states + column];
-    }
-  };
-  place(parts.vectors, row_layout::vectors, row_layout::vectors_transposed);
-  place(parts.inverse, row_layout::inverse, row_layout::inverse_transposed);
-  std::copy(parts.real.begin(), parts.real.end(), values.begin() + shape.start_of(row_layout::real_parts));
-  if (is_complex) place_pairs(shape, parts, values);
-
-  replace(common_, slot, std::move(values));
+  replace(common_, slot, laid_out(shape, parts, is_complex));
   slot->is_complex = is_complex;
   slot->radius = 0;
   for (std::size_t state = 0; state < states; ++state)

@@ -10,24 +10,6 @@ constexpr int fewest_patterns_with_repeats = 8;
 
 }  // namespace
 
-message message_of(const context& common, const matrix_store& matrices, const block_partials& source,
-                   const stored_matrix& matrix, int rows) {
-  if (matrix.entries == nullptr) return {source.rows, {}, 0, false};
-  if (source.is_tip_states && matrix.spectrum == nullptr) {
-    stored_rows table = matrices.rows_of(matrix.entries);
-    table.class_of = source.rows.class_of;
-    return {table, {}, 0, false};
-  }
-  // A table saves a product for each repeat, and costs about two states' worth for each row.
-  const int own_rows = source.classes != nullptr ? source.classes->count : rows;
-  const bool is_worth_a_table = index_t{rows - own_rows} * common.shape().padded > index_t{rows} * 2;
-  return {source.rows, matrix, is_worth_a_table ? own_rows : 0, source.is_tip_states};
-}
-
-void put_lookup_first(message& left, message& right) {
-  if (right.matrix.entries == nullptr || right.table_rows > 0) std::swap(left, right);
-}
-
 void pruner::check(std::span<const operation> operations, bool is_pre_order) {
   written_in_check_.resize(as_size(common_.options().buffers));
   ++batch_;
@@ -66,8 +48,7 @@ void pruner::pre_order(std::span<const operation> operations) {
   finish();
 }
 
-void pruner::add(const pruning_step& given) try {
-  pruning_step step = given;
+void pruner::add(pruning_step step) try {
   (step.scale_write != absent ? step.scale_read : step.cumulative) = absent;
   for (block& owner : buffers_.blocks(step.partition)) add(owner, step);
   buffers_.mark_written(step.target);
@@ -107,16 +88,12 @@ int pruner::read(last_use& use) const {
   return use.writer;
 }
 
-void pruner::add(block& owner, pruning_step step) {
+void pruner::add(block& owner, const pruning_step& step) {
   const bool overwrites_input = step.target == step.left || step.target == step.right;
   if (overwrites_input || must_wait(owner, step)) finish();
   block_partials& target = owner.partials[as_size(step.target)];
-  if (overwrites_input) {
-    const int spare = common_.options().buffers;
-    owner.partials[as_size(spare)] = target;
-    if (step.left == step.target) step.left = spare;
-    if (step.right == step.target) step.right = spare;
-  }
+  const int spare = common_.options().buffers;
+  if (overwrites_input) owner.partials[as_size(spare)] = target;
 
   shared_classes classes = classes_of(owner, step);
   const last_use written{batch_, static_cast<int>(jobs_.size())};
@@ -124,14 +101,15 @@ void pruner::add(block& owner, pruning_step step) {
   partials_job& job = jobs_.emplace_back();
   job.rows = owner.rows_of(classes);
   const auto message_from = [&](int buffer, int matrix, int& need) {
-    block_partials& source = owner.partials[as_size(buffer)];
+    block_partials& source = owner.partials[as_size(buffer == step.target ? spare : buffer)];
     need = read(source.use);
     return message_of(common_, matrices_, source, matrices_[matrix], job.rows.count);
   };
-  job.left = message_from(step.left, step.left_matrix, needs[0]);
-  if (step.right != absent) job.right = message_from(step.right, step.right_matrix, needs[1]);
-  put_lookup_first(job.left, job.right);
-  table_rows_ = std::max({table_rows_, job.left.table_rows, job.right.table_rows});
+  const message left = message_from(step.left, step.left_matrix, needs[0]);
+  const message right =
+      step.right != absent ? message_from(step.right, step.right_matrix, needs[1]) : message{};
+  put_lookup_first(job, left, right);
+  table_rows_ = std::max({table_rows_, left.table_rows, right.table_rows});
   job.outer = step.outer;
 
   if (step.scale_write != absent) {
@@ -157,7 +135,7 @@ void pruner::add(block& owner, pruning_step step) {
 
 void pruner::finish() try {
   if (jobs_.empty()) return;
-  const local_needs needs{.tiles = 1,
+  const local_needs needs{.tiles = common_.partials_tiles(1),
                           .row_values = 1,
                           .folds = true,
                           .is_spectral = common_.is_spectral(),

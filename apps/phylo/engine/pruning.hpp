@@ -11,12 +11,29 @@ struct pruning_step : operation {
   stored_matrix outer;
 };
 
-/// matrix × source, for a job of `rows` rows.
-message message_of(const context& common, const matrix_store& matrices, const block_partials& source,
-                   const stored_matrix& matrix, int rows);
+/// matrix × source, for a job of `rows` rows. Inline, since copying a result that was just written field by
+/// field stalls a CPU for longer than a small job takes.
+inline message message_of(const context& common, const matrix_store& matrices, const block_partials& source,
+                          const stored_matrix& matrix, int rows) {
+  if (matrix.entries == nullptr) return {source.rows, {}, 0, false};
+  if (source.is_tip_states && matrix.spectrum == nullptr) {
+    stored_rows table = matrices.rows_of(matrix.entries);
+    table.class_of = source.rows.class_of;
+    return {table, {}, 0, false};
+  }
+  // A table saves a product for each repeat, and costs about two states' worth for each row.
+  const int own_rows = source.classes != nullptr ? source.classes->count : rows;
+  const bool is_worth_a_table = index_t{rows - own_rows} * common.shape().padded > index_t{rows} * 2;
+  return {source.rows, matrix, is_worth_a_table ? own_rows : 0, source.is_tip_states};
+}
 
 /// Puts first the one that is only looked up, since it then needs no pass of its own.
-void put_lookup_first(message& left, message& right);
+template <class Job>
+void put_lookup_first(Job& job, const message& left, const message& right) {
+  const bool swaps = right.matrix.entries == nullptr || right.table_rows > 0;
+  (swaps ? job.right : job.left) = left;
+  (swaps ? job.left : job.right) = right;
+}
 
 class pruner {
  public:
@@ -27,7 +44,7 @@ class pruner {
   void pre_order(std::span<const operation> operations);
 
   /// Gathers a step without checking it. Steps take effect in order, by `finish` at the latest.
-  void add(const pruning_step& step);
+  void add(pruning_step step);
   void finish();
 
   void accumulate_scales(int cumulative, std::span<const int> sources, int sign, int partition);
@@ -42,7 +59,7 @@ class pruner {
   };
 
   void check(std::span<const operation> operations, bool is_pre_order);
-  void add(block& owner, pruning_step step);
+  void add(block& owner, const pruning_step& step);
   bool must_wait(const block& owner, const pruning_step& step) const;
   shared_classes classes_of(block& owner, const pruning_step& step) const;
   /// Marks it as read, and gives the gathered job that writes it, or -1.

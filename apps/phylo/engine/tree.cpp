@@ -78,7 +78,8 @@ void tree_sweeps::make_tip_slopes() {
     tip_slopes_[node] = next;
     next += matrices_.dense_bytes();
   }
-  if (!jobs.empty()) common_.run(jobs, order_, common_.plan({}, 0, common_.shape().matrix_rows()));
+  const local_needs needs{.tiles = common_.partials_tiles(0)};
+  if (!jobs.empty()) common_.run(jobs, order_, common_.plan(needs, 0, common_.shape().matrix_rows()));
 }
 
 message tree_sweeps::message_from(const block& owner, int node, int rows) const {
@@ -115,9 +116,7 @@ void tree_sweeps::add_branch(block& owner, int node, int sibling, int parent) {
     adjoint.use.writer = static_cast<int>(jobs_.size()) - 1;
     job.adjoint = adjoint.rows;
     job.divisors = owner.scales[as_size(node)].scales;
-    job.left = message_from(owner, own.left, 0);
-    job.right = message_from(owner, own.right, 0);
-    put_lookup_first(job.left, job.right);
+    put_lookup_first(job, message_from(owner, own.left, 0), message_from(owner, own.right, 0));
     return;
   }
   job.left.source = below.rows;

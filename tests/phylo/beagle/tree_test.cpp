@@ -26,9 +26,11 @@ const shape shapes[] = {{2, 1, 1},
                         {17, 37, 3, 5, complex},
                         {20, 2, 4},
                         {20, 100, 2, 5, log_scalers},
+                        {20, 29, 8, 4},
                         {33, 7, 2, 4, complex},
                         {32, 1030, 1, 3},
                         {61, 3, 1, 3},
+                        {61, 19, 4, 4},
                         {61, 70, 1, 4, complex}};
 
 using Trees = in_every_setting;

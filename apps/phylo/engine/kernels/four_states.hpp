@@ -37,12 +37,49 @@ class direct_rows {
   index_t row_bytes_;
 };
 
+/// Four states in four categories.
+template <class T>
+using short_run = lanes<T, 4 * piece>;
+
+template <class... T>
+bool are_short_runs(const row_layout& shape, const rows<T>&... operands) {
+  return shape.width() == short_run<double>::size && ((operands.category_stride == shape.padded) && ...);
+}
+
+/// out = a ∘ b, where `out` has no classes.
+template <class T>
+void multiply_short_runs(index_t count, const rows<T>& out, const rows<T>& a, const rows<T>& b,
+                         bool prefetches) {
+  const direct_rows<T> left(a, 0), right(b, 0);
+  const index_t out_stride = out.row_stride;
+  T* to = out[0];
+  for (index_t row = 0; row < count; ++row, to += out_stride) {
+    if (prefetches) prefetch_ahead<short_run<T>::size>(to);
+    (short_run<T>::load(left[row]) * short_run<T>::load(right[row])).store(to);
+  }
+}
+
+/// out[row] = Σ a ∘ weights ∘ b
+template <class T>
+void dot_short_runs(index_t count, double* out, const rows<T>& a, const T* weights, const rows<T>& b) {
+  using half = lanes<T, short_run<T>::size / 2>;
+  const direct_rows<T> left(a, 0), right(b, 0);
+  const half low = half::load(weights), high = half::load(weights + half::size);
+  for (index_t row = 0; row < count; ++row) {
+    const auto product = [&](int start) {
+      return half::load(left[row] + start) * half::load(right[row] + start);
+    };
+    out[row] = multiply_add(product(0), low, product(half::size) * high).total();
+  }
+}
+
 template <class T, class In>
 struct four_state_product {
   int count;
   const rows<T>& out;
   const rows<In>& in;
   const rows<T>&matrix, &factor;
+  bool prefetches;
 
   /// It takes several categories as one run of lanes.
   bool suits(const row_layout& shape) const {
@@ -79,11 +116,14 @@ struct four_state_product {
     const direct_rows<In> sources(in, first);
     const direct_rows<T> factors(HasFactor ? factor : out, first);
     const index_t out_stride = out.row_stride, end = count;
+    const bool fetches_ahead = prefetches;
     T* to = out[0] + out.offset(first, 0);
     for (index_t row = 0; row < end; ++row, to += out_stride) {
       const In* const from = sources[row];
-      prefetch_ahead<run::size>(from);
-      prefetch_ahead<run::size>(to);
+      if (fetches_ahead) {
+        prefetch_ahead<run::size>(from);
+        prefetch_ahead<run::size>(to);
+      }
       const run states = run::load(from), neighbours = states.template swapped<1>();
       run sums = multiply_add(states, far, neighbours * far_beside).template swapped<2>();
       sums = multiply_add(states, own, multiply_add(neighbours, beside, sums));

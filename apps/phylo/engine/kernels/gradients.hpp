@@ -26,8 +26,9 @@ struct branch_kernel {
     }
     auto derivative = per_item<double>(group);
     work.each_tile(job.rows, [&](const tile_span& at) {
-      rows<T> top = is_merged ? work.table(0, at.first)
-                              : work.receive(work.tile(0), sibling, work.by_row(job.above, at), at);
+      rows<T> top = is_merged
+                        ? work.table(0, at.first)
+                        : work.template receive<true>(work.tile(0), sibling, work.by_row(job.above, at), at);
       if (job.derivative != nullptr) {
         rows<T> slope = work.receive(work.tile(2), job.own, {}, at);
         if (job.rates.entries != nullptr) {

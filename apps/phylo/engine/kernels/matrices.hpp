@@ -8,6 +8,8 @@ namespace weft::phylo {
 /// A dense matrix is the spectral form's message for each state of a tip.
 template <class T, class Team>
 struct matrix_kernel {
+  static constexpr int groups_per_unit = 3;
+
   launch_plan plan;
   const matrix_job* jobs;
   const void* tip_rows;
@@ -17,6 +19,7 @@ struct matrix_kernel {
     const tile_work<T, Team, Group> work(group, plan);
     const row_layout& shape = plan.shape;
     const matrix_job job = jobs[work.task()];
+    if (Team::is_alone && work.task() + 1 < plan.tasks) prefetch_matrix(jobs[work.task() + 1].exponentials);
     double* const exponentials =
         job.entries != nullptr ? work.template constants<double>() : job.exponentials;
     exponentiate(work, job, exponentials);
@@ -88,23 +91,14 @@ struct matrix_kernel {
   /// From a pair's e^(at) and the sine and cosine of bt / 2 to its e^((a ± ib)t).
   template <class Work>
   WEFT_INLINE void rotate_pairs(const Work& work, const matrix_job& job, double* out) const {
-    const row_layout& shape = plan.shape;
-    const index_t run = shape.exponential_run();
-    const double* const parts = job.spectrum + shape.imaginary_parts();
-    const auto* const partners = reinterpret_cast<const int*>(job.spectrum + shape.partners());
-    work.phase([&](int item) {
-      each_share<Team, 1, 1, sweep::all_pieces>(item, {shape.categories, shape.states}, 1, [&](auto mine) {
-        mine.each_piece([&](int category, int state) {
-          if (parts[state] <= 0) return;
-          double *const shifts = out + index_t{category} * shape.padded, *const real = shifts + run;
-          double* const imaginary = real + run;
-          const int partner = partners[state];
-          const double sine = imaginary[state], common = 2 * sine * (real[state] + shifts[state]);
-          real[partner] = real[state] -= common * sine;
-          imaginary[state] = common * imaginary[partner];
-          imaginary[partner] = -imaginary[state];
-        });
-      });
+    const index_t run = plan.shape.exponential_run();
+    double *const shifts = out, *const real = out + run, *const imaginary = real + run;
+    each_eigenvalue(work, job, [&](int at, int /*category*/, const quad& /*a*/, const quad& b) {
+      const quad zero = quad::filled(0), own = quad::load(imaginary + at), other = own.swapped<1>();
+      const quad sine = where_less(b, zero, other, own), cosine = where_less(b, zero, zero - own, other);
+      const quad power = quad::load(real + at), common = (sine + sine) * (power + quad::load(shifts + at));
+      (power - common * sine).store(real + at);
+      (common * cosine).store(imaginary + at);
     });
   }
 

@@ -16,7 +16,13 @@ struct partials_kernel {
   template <class Group>
   WEFT_FN void operator()(const Group& group) const {
     const tile_work<T, Team, Group> work(group, plan);
-    for (int at = first_jobs[work.task()]; at >= 0; at = jobs[at].next) run(work, jobs[at]);
+    for (int at = first_jobs[work.task()]; at >= 0; at = jobs[at].next) {
+      if (Team::is_alone && jobs[at].next >= 0) {
+        prefetch_matrix(jobs[jobs[at].next].left.matrix.entries);
+        prefetch_matrix(jobs[jobs[at].next].right.matrix.entries);
+      }
+      run(work, jobs[at]);
+    }
   }
 
   template <class Work>
@@ -27,7 +33,7 @@ struct partials_kernel {
       const rows<T> target = work.by_row(job.target, at), tile = work.tile(0);
       // A CPU fetches the target's lines while it multiplies, and then divides in its first cache.
       const bool stays_local = has_outer || (divides && !Team::is_alone);
-      rows<T> result = work.join(stays_local ? tile : target, tile, left, right, at);
+      rows<T> result = work.template join<true>(stays_local ? tile : target, tile, left, right, at);
       if (has_outer) {
         work.transform(target, job.outer, result, {}, at.count);
         result = target;

@@ -1,6 +1,7 @@
 // The passes over a tile that all the kernels are made of. Each is one item's part of a phase.
 #pragma once
 
+#include "apps/phylo/engine/kernels/device_product.hpp"
 #include "apps/phylo/engine/kernels/four_states.hpp"
 
 // The host has one copy of a pass for all kernels, which compiles in a fraction of the time.
@@ -10,6 +11,7 @@
 
 namespace weft::phylo {
 
+/// A host thread's product.
 template <class Team, class T, class In>
 struct multiply_pass {
   int item, count, depth;
@@ -48,38 +50,14 @@ struct multiply_pass {
   WEFT_INLINE void add_products(const Share& mine, Tile* sums, const In* const* from, index_t start,
                                 const T* entries) const {
     const index_t stride = matrix.row_stride;
-    if constexpr (Team::is_alone) {
-      const auto input = [&](unsigned k, index_t state) { return Tile::filled(from[k][start + state]); };
-      const auto add_state = [&](index_t state) {
-        const Tile line = Tile::load(entries + state * stride);
-        mine.each_row([&](unsigned k) { sums[k] = multiply_add(input(k, state), line, sums[k]); });
-      };
-      const Tile line = Tile::load(entries);
-      mine.each_row([&](unsigned k) { sums[k] = input(k, 0) * line; });
-      for (index_t state = 1; state < depth; ++state) add_state(state);
-    } else {
-      // A GPU has no load that broadcasts, so the inputs come a piece at a time.
-      const auto add_piece = [&](int state) {
-        Tile lines[piece];
-        WEFT_UNROLL
-        for (int step = 0; step < piece; ++step) lines[step] = Tile::load(entries + (state + step) * stride);
-        mine.each_row([&](unsigned k) {
-          const auto inputs = lanes<T, piece>::load(from[k] + start + state);
-          WEFT_UNROLL
-          for (int step = 0; step < piece; ++step)
-            sums[k] = multiply_add(Tile::filled(inputs[step]), lines[step], sums[k]);
-        });
-      };
-      mine.each_row([&](unsigned k) { sums[k] = Tile::filled(0); });
-      int state = 0;
-      if constexpr (Team::item_rows == deep_item_rows) {
-        for (constexpr int ahead = 4 * piece; state + ahead - piece < depth; state += ahead) {
-          WEFT_UNROLL
-          for (int next = 0; next < ahead; next += piece) add_piece(state + next);
-        }
-      }
-      for (; state < depth; state += piece) add_piece(state);
-    }
+    const auto input = [&](unsigned k, index_t state) { return Tile::filled(from[k][start + state]); };
+    const auto add_state = [&](index_t state) {
+      const Tile line = Tile::load(entries + state * stride);
+      mine.each_row([&](unsigned k) { sums[k] = multiply_add(input(k, state), line, sums[k]); });
+    };
+    const Tile line = Tile::load(entries);
+    mine.each_row([&](unsigned k) { sums[k] = input(k, 0) * line; });
+    for (index_t state = 1; state < depth; ++state) add_state(state);
   }
 };
 
@@ -89,11 +67,13 @@ template <class Team, class T, class In>
 WEFT_PHYLO_PASS void multiply(int item, const row_layout& shape, int count, const rows<T>& out,
                               const rows<In>& in, const rows<T>& matrix, const rows<T>& factor) {
   if constexpr (Team::is_alone) {
-    const four_state_product<T, In> narrow{count, out, in, matrix, factor};
+    const four_state_product<T, In> narrow{count, out, in, matrix, factor, shape.outgrows_cache};
     if (narrow.suits(shape)) return narrow.run(shape.categories);
+    with_product_tile<Team, T>(
+        shape, multiply_pass<Team, T, In>{item, count, shape.states, out, in, matrix, factor});
+  } else {
+    device_product<Team, T, In>{shape.padded, out, in, matrix, factor}.run(item, shape.categories, count);
   }
-  with_product_tile<Team, T>(shape,
-                             multiply_pass<Team, T, In>{item, count, shape.states, out, in, matrix, factor});
 }
 
 template <class Team, class T>
@@ -185,7 +165,11 @@ struct combine_pass {
 template <class Team, combination How, class T>
 WEFT_PHYLO_PASS void combine(int item, const row_layout& shape, int count, const rows<T>& out,
                              const rows<T>& a, const rows<T>& b, const double* factors = nullptr) {
-  with_element_tile<Team>(shape, combine_pass<Team, T, How>{item, count, out, a, b, factors}, out, a, b);
+  if constexpr (Team::is_alone && How == combination::product) {
+    if (are_short_runs(shape, out, a, b)) return multiply_short_runs(count, out, a, b, shape.outgrows_cache);
+  }
+  with_element_tile<Team, word_lanes<T>>(shape, combine_pass<Team, T, How>{item, count, out, a, b, factors},
+                                         out, a, b);
 }
 
 /// The second operand of `dot_of_three` is one row, of weights.
@@ -231,27 +215,29 @@ struct fold_pass {
 template <class Team, folding How, class T>
 WEFT_PHYLO_PASS void fold(int item, const row_layout& shape, int count, double* out, int out_stride,
                           const rows<T>& a, const rows<T>& b, const rows<T>& c) {
-  with_element_tile<Team>(shape, fold_pass<Team, T, How>{item, count, out_stride, out, a, b, c}, a, b, c);
+  if constexpr (Team::is_alone && How == folding::dot_of_three) {
+    if (are_short_runs(shape, a, b, c)) return dot_short_runs(count, out, a, b.data, c);
+  }
+  with_element_tile<Team, piece>(shape, fold_pass<Team, T, How>{item, count, out_stride, out, a, b, c}, a, b,
+                                 c);
 }
 
-/// out = E × in, where `partners` is null for a real spectrum, and `sign` is -1 for the transpose.
+/// out = E × in, where `sign` is -1 for the transpose.
 template <class Team>
 WEFT_PHYLO_PASS void apply_exponentials(int item, const row_layout& shape, int count, const rows<double>& out,
-                                        const rows<double>& in, const double* exponentials,
-                                        const int* partners, double sign) {
+                                        const rows<double>& in, const double* exponentials, bool is_complex,
+                                        double sign) {
   using tile = lanes<double, piece>;
   const int padded = shape.padded, run = shape.exponential_run();
   each_share<Team, 1, piece, sweep::all_pieces>(item, {shape.categories, padded}, count, [&](auto mine) {
     double* const to = out[mine.row(0)];
     const double* const row = in[mine.row(0)];
     mine.each_piece([&](int category, int column) {
-      const double* const from = row + in.offset(category, 0);
+      const tile from = tile::load(row + in.offset(category, column));
       const double* const real = exponentials + run + index_t{category} * padded + column;
-      tile value = tile::load(real) * tile::load(from + column);
-      if (partners != nullptr) {
-        const tile other = tile::from([&](int state) { return from[partners[state]]; }, column);
-        value = multiply_add(tile::filled(sign) * tile::load(real + run), other, value);
-      }
+      tile value = tile::load(real) * from;
+      if (is_complex)
+        value = multiply_add(tile::filled(sign) * tile::load(real + run), from.swapped<1>(), value);
       value.store(to + out.offset(category, column));
     });
   });

@@ -1,11 +1,16 @@
 // How a tile of rows is divided among the items of a group.
 #pragma once
 
+#include <type_traits>
+
 #include <weft/runtime/lanes.hpp>
 
 #include "apps/phylo/engine/jobs.hpp"
 
 namespace weft::phylo {
+
+template <class T>
+inline constexpr int word_lanes = word_bytes / int{sizeof(T)};
 
 /// The kind of group that a kernel is compiled for.
 template <int Items, int ItemRows, bool HasSpectral>
@@ -14,6 +19,10 @@ struct team {
   static constexpr bool has_spectral = HasSpectral;
   /// One thread, which takes its rows in order and in vector registers.
   static constexpr bool is_alone = Items == 1;
+  static constexpr bool is_wide = ItemRows == wide_item_rows;
+  /// How many elements of each of its rows an item of a device keeps in registers.
+  template <class T>
+  static constexpr int item_columns = is_wide ? word_lanes<T> : piece;
 };
 
 /// The rows of one tile of a buffer, or of local memory.
@@ -43,6 +52,13 @@ WEFT_INLINE rows<T> plain_rows(const void* data, int row_stride, int category_st
 
 /// Asks a CPU for that line of memory, which need not exist.
 WEFT_INLINE void prefetch([[maybe_unused]] const void* place) { WEFT_ON_HOST(__builtin_prefetch(place);) }
+
+/// The same for as much of a matrix as a CPU would wait for before it began to fetch ahead by itself.
+WEFT_INLINE void prefetch_matrix(const void* entries) {
+  if (entries == nullptr) return;
+  WEFT_UNROLL
+  for (int start = 0; start < 640; start += 64) prefetch(static_cast<const std::byte*>(entries) + start);
+}
 
 /// Classes are numbered as they first appear, so the new rows of any buffer are reached in order, and a CPU
 /// is asked for those that lie 2 KiB on.
@@ -128,8 +144,8 @@ WEFT_INLINE void each_share([[maybe_unused]] int item, row_extent extent, int co
 }
 
 /// Calls `body.run<Rows, Columns, Sweep>(extent)` with the tile that suits element-wise work. A host thread
-/// takes a row as one run if each operand's categories adjoin.
-template <class Team, class Body, class... T>
+/// takes a row as one run if each operand's categories adjoin, and an item of a device takes `DeviceColumns`.
+template <class Team, int DeviceColumns, class Body, class... T>
 WEFT_INLINE void with_element_tile(const row_layout& shape, const Body& body, const rows<T>&... operands) {
   row_extent extent{shape.categories, shape.padded};
   if constexpr (Team::is_alone) {
@@ -140,7 +156,8 @@ WEFT_INLINE void with_element_tile(const row_layout& shape, const Body& body, co
     if (extent.columns % 20 == 0) return body.template run<1, 20, sweep::all_pieces>(extent);
     body.template run<1, piece, sweep::all_pieces>(extent);
   } else {
-    body.template run<(Team::item_rows < 4 ? Team::item_rows : 4), piece, sweep::one_piece>(extent);
+    constexpr int elements = Team::item_rows * Team::template item_columns<std::common_type_t<T...>>;
+    body.template run<elements / DeviceColumns, DeviceColumns, sweep::one_piece>(extent);
   }
 }
 

@@ -113,10 +113,8 @@ class tile_work {
                    is_transposed ? row_layout::vectors : row_layout::inverse_transposed, count);
     }
     const auto* const exponentials = static_cast<const double*>(matrix.entries);
-    const int* const partners =
-        matrix.is_complex ? reinterpret_cast<const int*>(matrix.spectrum + shape.partners()) : nullptr;
     phase([&](int item) {
-      apply_exponentials<Team>(item, shape, count, double_tile(1), inner, exponentials, partners,
+      apply_exponentials<Team>(item, shape, count, double_tile(1), inner, exponentials, matrix.is_complex,
                                is_transposed ? -1 : 1);
     });
     change_basis(double_tile(0), double_tile(1), matrix.spectrum,
@@ -151,13 +149,21 @@ class tile_work {
     return given;
   }
 
-  /// Gives the rows of message ∘ factor: `out`, unless they exist elsewhere already.
+  /// Gives the rows of message ∘ factor: `out`, unless they exist elsewhere already. If
+  /// `MayLand`, the second tile is free, and a wide team copies the source there: it then waits for memory
+  /// once, and not at every step of the product.
+  template <bool MayLand = false>
   WEFT_INLINE rows<T> receive(const rows<T>& out, const message& sent, const rows<T>& factor,
                               const tile_span& at) const {
     if (sent.source.data == nullptr) return factor;
     const rows<T> source = by_pattern(sent.source, at);
     if (sent.matrix.entries != nullptr) {
-      transform(out, sent.matrix, source, factor, at.count, sent.is_tip_states);
+      if constexpr (MayLand && Team::is_wide) {
+        copy(tile(1), source, at.count);
+        transform(out, sent.matrix, tile(1), factor, at.count);
+      } else {
+        transform(out, sent.matrix, source, factor, at.count, sent.is_tip_states);
+      }
     } else if (factor.data != nullptr) {
       phase([&](int item) {
         combine<Team, combination::product>(item, plan_.shape, at.count, out, source, factor);
@@ -169,9 +175,10 @@ class tile_work {
   }
 
   /// The same for left ∘ right. `spare` may be `out`.
+  template <bool MayLand = false>
   WEFT_INLINE rows<T> join(const rows<T>& out, const rows<T>& spare, const message& left,
                            const message& right, const tile_span& at) const {
-    return receive(out, right, receive(spare, left, {}, at), at);
+    return receive<MayLand>(out, right, receive<MayLand>(spare, left, {}, at), at);
   }
 
   WEFT_INLINE void copy(const rows<T>& out, const rows<T>& in, int count) const {

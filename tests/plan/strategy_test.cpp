@@ -15,8 +15,8 @@ namespace {
 using namespace weft;
 using enum detail::strategy;
 
-struct planned_gpu {};
-struct planned_cpu {};
+struct planned_gpu : device {};
+struct planned_cpu : device {};
 
 // The size of an H100.
 struct idle_launcher : test::simulated_launcher {

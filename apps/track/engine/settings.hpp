@@ -26,7 +26,6 @@ struct settings {
 
   // Seeds
   double beam_z_sigmas = 4, z_slack = 3, most_d0 = 1.5;
-
   double kink_sigmas = 3.5;
   int seeds_per_hit = 3;
   double seed_margin = 1.5;  // how far a hit's other seeds may rank below its best

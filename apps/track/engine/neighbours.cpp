@@ -44,7 +44,7 @@ void add_along_line(const std::vector<layer>& layers, std::size_t own, double r,
       std::vector<neighbour>& known = sides[side];
       auto entry =
           std::find_if(known.begin(), known.end(), [&](const neighbour& n) { return n.layer == which; });
-      if (entry == known.end()) entry = known.insert(entry, {which, true});
+      if (entry == known.end()) entry = known.insert(entry, {static_cast<std::int16_t>(which), true});
       if (k == 0) entry->skips_one = false;
     }
   }

@@ -7,7 +7,7 @@
 namespace weft::track {
 
 struct neighbour {
-  int layer;
+  std::int16_t layer;
   bool skips_one;  // whether every line to it crosses another layer first
 };
 

@@ -68,7 +68,9 @@ class seed_search {
   WEFT_INLINE const best_pairs& best() const { return best_; }
 
  private:
-  static constexpr int block = 128, run_length = 8;
+  // CUDA sets an item's stack aside for every item that the card can hold, so a larger block costs much
+  // memory.
+  static constexpr int block = 48, run_length = 8;
 
   WEFT_INLINE double d0_limit(double inner_radius) const {
     return region_.most_d0 + region_.d0_per_radius * inner_radius;

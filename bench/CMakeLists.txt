@@ -37,7 +37,7 @@ endif()
 target_include_directories(weft_bench PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(weft_bench
   PUBLIC weft::weft CLI11::CLI11 OpenMP::OpenMP_CXX
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE weft_text fmt::fmt nlohmann_json::nlohmann_json)
 # The checks are threaded, in the files that nvcc compiles too.
 target_compile_options(weft_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
 weft_strict_warnings(weft_bench)

@@ -1,14 +1,13 @@
 #include "bench/json.hpp"
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <stdexcept>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <weft/build_config.hpp>
+
+#include "apps/common/text.hpp"
 
 namespace weft::bench {
 namespace {
@@ -99,10 +98,10 @@ std::string to_json(const report& results) {
 }
 
 std::map<std::string, double> read_earlier_times(const std::string& path, const conditions& now) {
+  constexpr std::size_t most_bytes = 16 << 20;
+  const std::string text = apps::read_text(path, most_bytes);
   try {
-    std::ifstream file(path);
-    if (!file) throw std::runtime_error(std::strerror(errno));
-    const json document = json::parse(file);
+    const json document = json::parse(text);
     if (!document.contains("format") || document["format"] != format_name) {
       throw std::runtime_error("not the output of weft bench --json");
     }

@@ -108,6 +108,7 @@ TEST_F(bench_report, refuses_bad_files_before_running) {
   };
   expect_refusal("no/such/file.json", "No such file");
   expect_refusal(saved(""), "line 1");
+  expect_refusal(saved(std::string("\xFF\xFE{\0}\0", 6)), "UTF-16");
   expect_refusal(saved(good.dump().substr(0, 40)), "parse error");
   expect_refusal(saved("[1, 2]"), "not the output of weft bench");
   expect_refusal(changed("/rows", 3), "not a list");

@@ -42,7 +42,6 @@ text_file load(const std::string& path, std::size_t most_bytes) {
   std::vector<char> chunk(chunk_bytes);
   for (int count = 0; (count = gzread(file.get(), chunk.data(), chunk_bytes)) > 0;) {
     check_stream(file.get(), path);  // zlib 1.3.2 forgets a truncation at the next read.
-
     const std::size_t start = text.size(), size = static_cast<std::size_t>(count);
     if (start + size > most_bytes)
       throw unreadable(path, fmt::format("it has more than {} bytes", most_bytes));

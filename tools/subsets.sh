@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # The named subsets. A name is both a build target and a ctest test.
 
-# What CI runs: each about 6 minutes from nothing, on 2 cores. test_bring_up reaches every GPU kernel
+# What CI runs: each 2 to 10 minutes from nothing, on 2 cores. test_bring_up reaches every GPU kernel
 # but those of weft::fft and weft::linalg.
 sanitize_subset=(test_properties test_properties_simulated test_array test_core test_plan io_test test_interop
   test_beagle)

@@ -131,7 +131,6 @@ struct walk {
   }
 };
 
-// traccc's issue 909.
 TEST(Navigation, MeetsNoLayerTwiceFromAnyStart) {
   const geometry layout(modules());
   std::mt19937 random(4);
@@ -204,7 +203,6 @@ TEST(Filter, UpdatesAsAWeightedMeanDoes) {
   EXPECT_NEAR(got.chi2, dot(moved, prior * moved) + dot(miss, miss / o.seen.variances), 1e-13);
 }
 
-// traccc's issue 895.
 TEST(Filter, NeverGivesANegativeChi2) {
   std::mt19937 random(6);
   std::vector<observation> cases;
@@ -223,7 +221,6 @@ TEST(Filter, NeverGivesANegativeChi2) {
   EXPECT_LT(failures, 1900);
 }
 
-// traccc's issue 741.
 TEST(Filter, FailsWhereAnUpdateTurnsPastTheBeam) {
   const mat<double, 2, 5> angles{{0.0, 0.0, 1.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0, 0.0}};
   std::vector<observation> cases;

@@ -75,7 +75,6 @@ TEST_P(Pulls, AreStandardNormal) {
 
 INSTANTIATE_TEST_SUITE_P(AtTransverseMomentum, Pulls, ::testing::Values(0.25, 1.0, 10.0, 100.0));
 
-// traccc's issue 413.
 TEST(Finder, FindsEveryLoneTrack) {
   settings chosen;
   chosen.beam_z_sigma = 50;
@@ -132,7 +131,6 @@ TEST(Finder, FindsTracksThatStartAwayFromTheBeam) {
   EXPECT_LT(fit.sigmas[0], 0.3);
 }
 
-// traccc's issue 909.
 TEST(Finder, IgnoresTheOrderOfHitsAndOfWork) {
   const simulated_event event = busy_event(1000, 13);
   const found_tracks expected = find_in(event.hits);
@@ -189,7 +187,6 @@ TEST(Finder, FindsNothingInNoHitsOneHitOrNoise) {
   }
 }
 
-// traccc's issue 1153.
 TEST(Finder, AllowsExactlyItsHoles) {
   for (const int allowed : {0, 1, 2}) {
     for (const int holes : {allowed, allowed + 1}) {
@@ -205,7 +202,6 @@ TEST(Finder, AllowsExactlyItsHoles) {
   }
 }
 
-// traccc's issue 854.
 TEST(Finder, KeepsTheBestHitsOfAGateInAnyOrder) {
   std::vector<hit> hits = barrel_track();
   const hit best = hits[5];

@@ -49,7 +49,6 @@ struct stage_bench {
   }
 };
 
-// traccc's issue 855.
 TEST(Stages, HoldEachLimitExactly) {
   for (const int limit : {1, 2, 3}) {
     std::vector<hit> hits = barrel_track();
@@ -85,7 +84,6 @@ TEST(Stages, StopAtTheLimitOfSteps) {
   EXPECT_EQ(bench.count_of(cut_by_length), 1);
 }
 
-// traccc's issue 741.
 TEST(Stages, EndOnlyTheBranchThatFails) {
   stage_bench bench(barrel_track(), {});
   std::vector<track> starts(5, bench.start_from(0));

@@ -26,12 +26,7 @@ struct message {
 };
 
 /// Halos take all the tags from their first on.
-enum class message_tag : std::int16_t {
-  blocks,
-  states,
-  records,
-  first_of_halos
-};  // NOLINT(performance-enum-size)
+enum class message_tag : std::int16_t { blocks, states, records, first_of_halos };
 
 /// Messages in flight. If it dies before they arrive, their buffers are never freed.
 class message_set {

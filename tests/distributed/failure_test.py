@@ -33,7 +33,12 @@ class Failure(unittest.TestCase):
         self.check("new_mismatch", 1, "rank 0: exchange_halos: the ranks give different halos")
 
     def test_ranks_mix_up_exchanges_that_all_have_made(self) -> None:
-        self.check("old_mismatch", 1, "rank 1: exchange_halos: rank 0 sent less than the 16 bytes expected")
+        # Both neighbours notice, and either may end the job before the other has spoken.
+        result = launch(4, PROGRAM, "old_mismatch")
+        self.assertEqual(result.returncode, 1, result.stdout)
+        self.assertRegex(
+            result.stdout, "rank (0 sent less than the 16|1 sent more than the 8) bytes expected"
+        )
 
 
 if __name__ == "__main__":

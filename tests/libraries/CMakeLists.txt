@@ -33,6 +33,8 @@ if(NOT WEFT_BACKEND STREQUAL "cpu")
 endif()
 
 add_test(NAME two_libraries COMMAND plugin_host global ${plugins})
+# Two copies in one scope are what this tests, and what the address sanitizer would report.
+set_tests_properties(two_libraries PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_odr_violation=0)
 list(REVERSE plugins)
 add_test(NAME two_libraries_apart COMMAND plugin_host local ${plugins})
 
